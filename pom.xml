@@ -114,6 +114,12 @@
       <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
+    <!-- Generates the settings' classes in tests that run outside Quarkus. -->
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>

@@ -12,9 +12,8 @@ import io.confirmgate.idempotency.RetryTable;
 import io.confirmgate.idempotency.SharedIds;
 import io.confirmgate.message.AnswerListener;
 import io.confirmgate.message.Publisher;
-import io.confirmgate.rabbitmq.Declarer;
 import io.confirmgate.rabbitmq.RabbitPublisher;
-import io.confirmgate.settings.Settings;
+import io.confirmgate.settings.NamedTls;
 import io.confirmgate.telemetry.AnswerCounters;
 import io.confirmgate.telemetry.FailureLog;
 import io.confirmgate.telemetry.Meters;
@@ -29,6 +28,7 @@ import io.opentelemetry.api.OpenTelemetry;
 import io.quarkus.oidc.TenantIdentityProvider;
 import io.vertx.core.Vertx;
 import jakarta.inject.Provider;
+import java.net.URI;
 import java.util.HashSet;
 import java.util.Set;
 import org.jboss.logging.Logger;
@@ -57,23 +57,30 @@ final class Gateway {
             Provider<TenantIdentityProvider> issuer) {
         this.settings = settings;
         Meters meters = new Meters(registry);
-        broker = new RabbitPublisher(settings.broker(), meters.confirmNanos());
+        broker = new RabbitPublisher(settings.broker(), settings.limits().giveUpAfter(), meters.confirmNanos());
         meters.watch(broker);
 
         Publisher publisher = broker;
-        if (settings.parkExchange() != null) {
+        if (settings.topology().parkExchange().isPresent()) {
             parking = new ParkingCounts(registry);
-            publisher = new ParkingPublisher(publisher, settings.parkExchange(), parking::count);
+            publisher = new ParkingPublisher(
+                    publisher, settings.topology().parkExchange().get(), parking::count);
         }
-        if (settings.topology() != null) {
+        if (settings.definitions() != null) {
             auditor = new Auditor(
-                    settings.topology(), broker, new Declarer(settings.broker()), meters.alternateQueueDepths());
+                    settings.definitions(),
+                    settings.topology(),
+                    settings.broker(),
+                    broker,
+                    meters.alternateQueueDepths());
             meters.watch(auditor);
             publisher = new TopologyGate(publisher, auditor);
         }
         IdempotencySettings ids = settings.idempotency();
-        if (ids.redisUri() != null) {
-            redis = new RedisLine(vertx, ids.redisUri(), ids.redisTls(), ids.redisTimeout());
+        URI redisUri = ids.redis();
+        if (redisUri != null) {
+            redis = new RedisLine(
+                    vertx, redisUri, ids.redisTls().map(NamedTls::configuration).orElse(null), ids.redisTimeout());
             meters.watch(redis);
         }
         RetryTable table = new RetryTable(ids.window(), ids.maxIds());
@@ -90,10 +97,16 @@ final class Gateway {
                 settings.access().clients(), settings.access().tokensEnabled() ? new Tokens(issuer.get()) : null);
         AnswerListener counters = new AnswerCounters(registry, configuredExchanges(settings));
         AnswerListener log = new FailureLog();
-        api = new Api(settings.api(), clients, admission, (client, message, outcome) -> {
-            counters.answered(client, message, outcome);
-            log.answered(client, message, outcome);
-        });
+        api = new Api(
+                settings.api(),
+                ids.window(),
+                settings.broker().vhost(),
+                clients,
+                admission,
+                (client, message, outcome) -> {
+                    counters.answered(client, message, outcome);
+                    log.answered(client, message, outcome);
+                });
     }
 
     Api api() {
@@ -118,7 +131,7 @@ final class Gateway {
     void stop() throws InterruptedException {
         LOG.info("Stopping");
         admission.announceStop();
-        Thread.sleep(settings.shutdownDelay().toMillis());
+        Thread.sleep(settings.limits().shutdownDelay().toMillis());
         admission.drain();
         if (auditor != null) {
             auditor.close();
@@ -132,8 +145,8 @@ final class Gateway {
                 .flatMap(client -> client.grants() == null ? null : client.grants().stream())
                 .map(Grant::exchange)
                 .forEach(names::add);
-        if (settings.topology() != null) {
-            settings.topology().listed().exchanges().forEach(exchange -> names.add(exchange.name()));
+        if (settings.definitions() != null) {
+            settings.definitions().exchanges().forEach(exchange -> names.add(exchange.name()));
         }
         return names;
     }

@@ -1,6 +1,5 @@
 package io.confirmgate;
 
-import io.confirmgate.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.opentelemetry.api.OpenTelemetry;
 import io.quarkus.oidc.TenantIdentityProvider;

@@ -19,12 +19,13 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "message, message",
-        "rabbitmq, message",
-        "admission, message",
-        "idempotency, message",
-        "access, message",
-        "topology, message rabbitmq",
-        "http, message access admission"
+        "settings, message",
+        "rabbitmq, message settings",
+        "admission, message settings",
+        "idempotency, message settings",
+        "access, message settings",
+        "topology, message settings rabbitmq",
+        "http, message settings access admission"
     })
     void aPackageUsesOnlyTheOnesBelowIt(String name, String below) {
         String[] allowed = Stream.of((name + " " + below).split(" "))

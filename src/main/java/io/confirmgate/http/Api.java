@@ -6,6 +6,7 @@ import io.confirmgate.message.AnswerListener;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import java.time.Duration;
 
 /**
  * Takes every request on the API port before the framework does, which would alter some paths and queries, read bodies
@@ -24,13 +25,19 @@ public final class Api {
     private final DoubtedRequests doubted;
     private final Throttle throttle = new Throttle();
 
-    public Api(ApiSettings settings, Clients clients, Admission admission, AnswerListener answers) {
+    public Api(
+            ApiSettings settings,
+            Duration window,
+            String vhost,
+            Clients clients,
+            Admission admission,
+            AnswerListener answers) {
         this.settings = settings;
-        this.decoders = new Decoders(settings);
+        this.decoders = new Decoders(settings, admission.limits(), vhost);
         this.clients = clients;
         this.admission = admission;
         this.answers = answers;
-        this.doubted = new DoubtedRequests(settings.idempotencyWindow());
+        this.doubted = new DoubtedRequests(window);
     }
 
     public void mount(Router router) {

@@ -1,13 +1,29 @@
 package io.confirmgate.http;
 
-import io.confirmgate.admission.Limits;
-import java.time.Duration;
+import io.confirmgate.settings.Converters;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithName;
 
-public record ApiSettings(
-        int maxMessageBytes,
-        int maxBatchMessages,
-        int maxBatchBytes,
-        Limits queue,
-        Duration idempotencyWindow,
-        boolean compatEnabled,
-        String vhost) {}
+/** What the endpoints take. */
+@ConfigMapping(prefix = "confirmgate")
+public interface ApiSettings {
+    @WithName("publish.max-message-size")
+    @WithDefault("1M")
+    @WithConverter(Converters.BodySize.class)
+    int maxMessageBytes();
+
+    @WithName("batch.max-messages")
+    @WithDefault("1000")
+    int maxBatchMessages();
+
+    @WithName("batch.max-size")
+    @WithDefault("10M")
+    @WithConverter(Converters.BodySize.class)
+    int maxBatchBytes();
+
+    @WithName("compat.enabled")
+    @WithDefault("false")
+    boolean compatEnabled();
+}

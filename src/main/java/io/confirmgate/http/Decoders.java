@@ -1,5 +1,6 @@
 package io.confirmgate.http;
 
+import io.confirmgate.admission.Limits;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Refusal;
 import java.util.ArrayList;
@@ -23,10 +24,14 @@ final class Decoders {
     }
 
     private final ApiSettings settings;
+    private final Limits queue;
+    private final String vhost;
     private final Limit message;
     private final Limit batch;
 
-    Decoders(ApiSettings settings) {
+    Decoders(ApiSettings settings, Limits queue, String vhost) {
+        this.queue = queue;
+        this.vhost = vhost;
         this.settings = settings;
         this.message = withinQueue(settings.maxMessageBytes(), "publish.max-message-size");
         this.batch = withinQueue(settings.maxBatchBytes(), "batch.max-size");
@@ -47,7 +52,7 @@ final class Decoders {
             case PLAIN -> one(MessageDecoder.decode(head, body), accept);
             case BINARY_EVENT -> one(CloudEventDecoder.binary(head, body), accept);
             case STRUCTURED_EVENT -> one(CloudEventDecoder.structured(head, body), accept);
-            case COMPAT -> one(CompatDecoder.decode(head, body, settings.vhost()), accept);
+            case COMPAT -> one(CompatDecoder.decode(head, body, vhost), accept);
             case EVENT_BATCH -> many(items -> CloudEventDecoder.batch(head, body, items), accept);
             case JSON_BATCH -> many(items -> new BatchDecoder(head, body).json(items), accept);
             case NDJSON_BATCH -> many(items -> new BatchDecoder(head, body).ndjson(items), accept);
@@ -55,7 +60,7 @@ final class Decoders {
     }
 
     private Limit withinQueue(int bytes, String setting) {
-        long queueBytes = settings.queue().maxBytes();
+        long queueBytes = queue.maxBytes();
         return bytes <= queueBytes ? new Limit(bytes, setting) : new Limit(queueBytes, "queue.max-bytes");
     }
 
@@ -74,7 +79,7 @@ final class Decoders {
 
     private List<Message> one(Message decoded, Consumer<Message> accept) {
         accept.accept(decoded);
-        settings.queue().requireCouldFit(1, decoded.size());
+        queue.requireCouldFit(1, decoded.size());
         return List.of(decoded);
     }
 
@@ -89,7 +94,7 @@ final class Decoders {
                         + " messages (confirmgate.batch.max-messages). Split it.");
             }
             accept.accept(item);
-            settings.queue().requireCouldFit(messages.size() + 1, size.addAndGet(item.size()));
+            queue.requireCouldFit(messages.size() + 1, size.addAndGet(item.size()));
             if (item.repeats() != Message.Repeats.EXPECTED_IF_UNKNOWN) {
                 Integer twin = ids.putIfAbsent(List.of(item.destination(), item.source(), item.id()), messages.size());
                 if (twin != null) {

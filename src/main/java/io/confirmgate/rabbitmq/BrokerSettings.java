@@ -1,19 +1,58 @@
 package io.confirmgate.rabbitmq;
 
+import io.confirmgate.settings.NamedTls;
+import io.confirmgate.settings.Problems;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.Secret;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithName;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How to reach the broker.
- *
- * @param tls null for the JVM's default
- * @param giveUpAfter the age at which an unconfirmed message is no longer waited for
- */
-public record BrokerSettings(
-        List<BrokerAddress> addresses, @Nullable SSLContext tls, Duration heartbeat, Duration giveUpAfter) {
-    public String vhost() {
-        return addresses.get(0).vhost();
+/** How to reach the broker. */
+@ConfigMapping(prefix = "confirmgate.broker")
+public interface BrokerSettings {
+    @WithDefault("amqp://localhost:5672")
+    Secret<String> uri();
+
+    Optional<Secret<String>> username();
+
+    Optional<Secret<String>> password();
+
+    @WithDefault("10s")
+    Duration heartbeat();
+
+    @WithName("tls-configuration-name")
+    Optional<NamedTls> tls();
+
+    default List<BrokerAddress> addresses() {
+        return BrokerAddress.parseList(
+                uri().get(),
+                username().map(Secret::get).orElse(null),
+                password().map(Secret::get).orElse(null));
+    }
+
+    default String vhost() {
+        return addresses().get(0).vhost();
+    }
+
+    /** Null for the JVM's default. */
+    default @Nullable SSLContext sslContext() {
+        return tls().map(NamedTls::context).orElse(null);
+    }
+
+    /** Returns whether the URIs can be read. */
+    default boolean check(Problems problems) {
+        problems.requireAtLeast("confirmgate.broker.heartbeat", heartbeat(), Duration.ofSeconds(1));
+        List<BrokerAddress> addresses = problems.read("confirmgate.broker.uri", this::addresses);
+        if (addresses != null && tls().isPresent() && !addresses.stream().allMatch(BrokerAddress::tls)) {
+            problems.add(
+                    "confirmgate.broker.tls-configuration-name",
+                    "TLS is configured, but confirmgate.broker.uri says amqp, not amqps");
+        }
+        return addresses != null;
     }
 }

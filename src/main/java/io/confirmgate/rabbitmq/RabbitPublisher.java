@@ -23,6 +23,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     private static final Duration REPEAT_WARNING_AFTER = Duration.ofSeconds(30);
 
     private final BrokerSettings settings;
+    private final Duration giveUpAfter;
     private final LongConsumer confirmNanos;
     private final Dialer dialer;
     private final Thread supervisor = Threads.named("supervisor").newThread(this::stayConnected);
@@ -33,10 +34,11 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     private long quietUntil = System.nanoTime();
 
     /** {@code confirmNanos} hears the time from each write to the broker's reply. */
-    public RabbitPublisher(BrokerSettings settings, LongConsumer confirmNanos) {
+    public RabbitPublisher(BrokerSettings settings, Duration giveUpAfter, LongConsumer confirmNanos) {
+        this.giveUpAfter = giveUpAfter;
         this.settings = settings;
         this.confirmNanos = confirmNanos;
-        this.dialer = new Dialer(settings, "confirmgate", settings.giveUpAfter());
+        this.dialer = new Dialer(settings, "confirmgate", giveUpAfter);
     }
 
     public void start() {
@@ -120,7 +122,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     private @Nullable Link connect() {
         try {
             Wire wire = dialer.dial();
-            Link opened = new Link(wire, settings.giveUpAfter(), confirmNanos);
+            Link opened = new Link(wire, giveUpAfter, confirmNanos);
             opened.start();
             LOG.infof("Connected to %s, vhost %s", wire.address(), settings.vhost());
             quietUntil = System.nanoTime();

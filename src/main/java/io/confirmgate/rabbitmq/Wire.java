@@ -29,7 +29,8 @@ record Wire(BrokerAddress address, Connection connection, CorkedFrames frames, S
             socket.setTcpNoDelay(true);
             socket.setSoTimeout(HANDSHAKE_TIMEOUT_MS);
             socket.connect(new InetSocketAddress(address.host(), address.port()), CONNECT_TIMEOUT_MS);
-            CorkedFrames frames = new CorkedFrames(address.tls() ? secure(socket, address, settings.tls()) : socket);
+            CorkedFrames frames =
+                    new CorkedFrames(address.tls() ? secure(socket, address, settings.sslContext()) : socket);
             ConnectionFactory factory = new ConnectionFactory() {
                 @Override
                 protected synchronized FrameHandlerFactory createFrameHandlerFactory() {

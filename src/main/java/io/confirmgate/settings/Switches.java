@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps tokens and tracing off until they are given somewhere to go. Quarkus has both on by default. */
 public final class Switches implements ConfigSourceInterceptor {
-    static final String OIDC_ENABLED = "quarkus.oidc.tenant-enabled";
-    static final String OIDC_SERVER = "quarkus.oidc.auth-server-url";
-    static final String TRACING_DISABLED = "quarkus.otel.sdk.disabled";
+    public static final String OIDC_ENABLED = "quarkus.oidc.tenant-enabled";
+    public static final String OIDC_SERVER = "quarkus.oidc.auth-server-url";
+    public static final String TRACING_DISABLED = "quarkus.otel.sdk.disabled";
 
     private static final long serialVersionUID = 1;
     /** The ordinal of the packaged application.properties. Anything above it comes from the operator. */

@@ -1,4 +1,4 @@
-/** The settings, read strictly. */
+/** What Quarkus's configuration lacks. The settings themselves are mappings beside their features. */
 @NullMarked
 package io.confirmgate.settings;
 

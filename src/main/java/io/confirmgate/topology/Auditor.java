@@ -1,9 +1,11 @@
 package io.confirmgate.topology;
 
+import io.confirmgate.rabbitmq.BrokerSettings;
 import io.confirmgate.rabbitmq.Declarer;
 import io.confirmgate.rabbitmq.RabbitPublisher;
 import io.confirmgate.topology.TopologySettings.Mode;
 import java.io.IOException;
+import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -19,7 +21,9 @@ public final class Auditor implements AutoCloseable {
     private static final int TRIES_BEFORE_OPENING = 3;
     private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
 
+    private final Definitions listed;
     private final TopologySettings settings;
+    private final @Nullable ManagementApi management;
     private final RabbitPublisher broker;
     private final Declarer declarer;
     private final Repairer repairer;
@@ -36,20 +40,28 @@ public final class Auditor implements AutoCloseable {
     private long triedConnection;
     private long tries;
 
-    public Auditor(TopologySettings settings, RabbitPublisher broker, Declarer declarer, Consumer<Finding> findings) {
+    public Auditor(
+            Definitions listed,
+            TopologySettings settings,
+            BrokerSettings login,
+            RabbitPublisher broker,
+            Consumer<Finding> findings) {
+        this.listed = listed;
+        URI uri = settings.management();
+        this.management = uri == null ? null : new ManagementApi(uri, login);
         this.findings = findings;
         this.settings = settings;
         this.broker = broker;
-        this.declarer = declarer;
+        this.declarer = new Declarer(login);
         this.repairer = new Repairer(declarer);
-        settings.listed().bindings().forEach(binding -> sources.add(binding.source()));
-        sources.addAll(settings.listed().alternates().keySet());
-        sources.addAll(settings.listed().alternates().values());
+        listed.bindings().forEach(binding -> sources.add(binding.source()));
+        sources.addAll(listed.alternates().keySet());
+        sources.addAll(listed.alternates().values());
         sources.remove("");
     }
 
     public void start() {
-        if (settings.listed().isEmpty()) {
+        if (listed.isEmpty()) {
             LOG.warn("Topology: the file lists nothing for the gateway's vhost, so nothing is checked");
         }
         thread.setDaemon(true);
@@ -70,7 +82,7 @@ public final class Auditor implements AutoCloseable {
     }
 
     public boolean usesManagement() {
-        return settings.management() != null;
+        return management != null;
     }
 
     public boolean isManagementUp() {
@@ -111,7 +123,7 @@ public final class Auditor implements AutoCloseable {
     private boolean check() throws InterruptedException {
         Set<String> problems = new HashSet<>();
         boolean finished = true;
-        Survey survey = new Survey(settings.listed());
+        Survey survey = new Survey(listed);
         try {
             boolean read = readInto(survey, problems);
             if (read) {
@@ -141,7 +153,7 @@ public final class Auditor implements AutoCloseable {
     }
 
     private boolean readInto(Survey survey, Set<String> problems) throws InterruptedException {
-        ManagementApi management = settings.management();
+
         if (management == null) {
             return false;
         }

@@ -2,6 +2,8 @@ package io.confirmgate.topology;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.confirmgate.rabbitmq.BrokerAddress;
+import io.confirmgate.rabbitmq.BrokerSettings;
 import io.confirmgate.topology.Definitions.Binding;
 import io.confirmgate.topology.Definitions.Exchange;
 import io.confirmgate.topology.Definitions.Queue;
@@ -25,10 +27,9 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
 
 /** Reads what the broker has from its management plugin, which needs no configure permission and changes nothing. */
-public final class ManagementApi {
+final class ManagementApi {
     private static final int TIMEOUT_SECONDS = 3;
 
     record Reading(Definitions live, Map<String, Long> queueDepths) {}
@@ -38,13 +39,16 @@ public final class ManagementApi {
     private final String vhost;
     private final String authorization;
 
-    /** {@code login} is "user:password", for a URI that has none of its own. */
-    public ManagementApi(URI uri, String vhost, String login, @Nullable SSLContext tls) {
+    /** The broker's login serves for a URI that has none of its own. */
+    ManagementApi(URI uri, BrokerSettings broker) {
+        BrokerAddress node = broker.addresses().get(0);
+        String login = node.username() + ":" + node.password();
+        SSLContext tls = broker.sslContext();
         HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
         this.http = (tls == null ? builder : builder.sslContext(tls)).build();
         this.base = uri.getScheme() + "://" + uri.getRawAuthority().replaceFirst(".*@", "")
                 + uri.getRawPath().replaceFirst("(/api)?/*$", "") + "/api/";
-        this.vhost = encode(vhost);
+        this.vhost = encode(node.vhost());
         this.authorization = "Basic "
                 + Base64.getEncoder()
                         .encodeToString(Objects.requireNonNullElse(uri.getUserInfo(), login)

@@ -1,15 +1,88 @@
 package io.confirmgate.topology;
 
+import io.confirmgate.message.Destination;
+import io.confirmgate.message.Refusal;
+import io.confirmgate.settings.Converters;
+import io.confirmgate.settings.Problems;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.Secret;
+import io.smallrye.config.WithConverter;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithName;
+import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.eclipse.microprofile.config.spi.Converter;
 import org.jspecify.annotations.Nullable;
 
-public record TopologySettings(
-        Definitions listed,
-        Mode mode,
-        Duration checkInterval,
-        @Nullable ManagementApi management) {
-    public enum Mode {
+/** What should exist on the broker, and where returned messages go. */
+@ConfigMapping(prefix = "confirmgate")
+public interface TopologySettings {
+    enum Mode {
         DECLARE,
         VERIFY
+    }
+
+    @WithName("topology.file")
+    Optional<String> file();
+
+    @WithName("topology.mode")
+    @WithDefault("declare")
+    @WithConverter(Modes.class)
+    Mode mode();
+
+    @WithName("topology.check-interval")
+    @WithDefault("10s")
+    Duration checkInterval();
+
+    @WithName("topology.management-uri")
+    Optional<Secret<String>> managementUri();
+
+    @WithName("unroutable.park-exchange")
+    Optional<String> parkExchange();
+
+    default @Nullable URI management() {
+        return managementUri()
+                .map(Secret::get)
+                .map(text -> Converters.serverUri(text, "http"))
+                .orElse(null);
+    }
+
+    /** Checks these settings, and returns what the file lists, if there is one. */
+    default @Nullable Definitions read(String vhost, Problems problems) {
+        problems.requireAtLeast("confirmgate.topology.check-interval", checkInterval(), Duration.ofMillis(100));
+        String needed = "it is needed when confirmgate.topology.mode is verify";
+        if (mode() == Mode.VERIFY && file().isEmpty()) {
+            problems.add("confirmgate.topology.file", needed);
+        }
+        if (problems.read("confirmgate.topology.management-uri", this::management) == null && mode() == Mode.VERIFY) {
+            problems.add("confirmgate.topology.management-uri", needed);
+        }
+        parkExchange().ifPresent(name -> checkParkExchange(name, problems));
+        return file().map(path ->
+                        problems.read("confirmgate.topology.file", () -> DefinitionsFile.read(Path.of(path), vhost)))
+                .orElse(null);
+    }
+
+    private static void checkParkExchange(String name, Problems problems) {
+        String setting = "confirmgate.unroutable.park-exchange";
+        try {
+            if (new Destination(name, "").isQueue()) {
+                problems.add(setting, "the default exchange cannot keep copies. Name one of your own");
+            }
+        } catch (Refusal tooLong) {
+            problems.add(setting, tooLong.getMessage());
+        }
+    }
+
+    final class Modes implements Converter<Mode> {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public Mode convert(String text) {
+            return Converters.oneOf(text, List.of(Mode.values()));
+        }
     }
 }

@@ -8,7 +8,7 @@ import io.confirmgate.message.Draft;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Recording;
-import java.time.Duration;
+import io.confirmgate.testing.TestSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,7 +18,7 @@ class AdmissionTest {
     private final Recording broker = new Recording();
     private final ManualLoop loop = new ManualLoop();
     private final List<Outcome> late = new ArrayList<>();
-    private final Admission admission = new Admission(new Limits(100, 10_000, Duration.ofDays(1)), broker, late::add);
+    private final Admission admission = new Admission(TestSettings.queue(100, 10_000), broker, late::add);
 
     @Test
     void oneExchangeGetsThreeQuartersAndTheNextStillGetsIn() {
@@ -82,7 +82,7 @@ class AdmissionTest {
     @Test
     void aRequestWhoseDeadlinePassedWhileItWasDecodedIsNotSent() {
         List<Outcome> answer = new ArrayList<>();
-        new Admission(new Limits(1, 1, Duration.ZERO), broker, late::add)
+        new Admission(TestSettings.of("publish.timeout=1ms").limits(), broker, late::add)
                 .arrive(loop)
                 .submit("client", List.of(new Draft().set("queue", "q").build(new byte[0])), answer::addAll);
         assertThat(answer).containsExactly(Ticket.LATE);

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import io.confirmgate.admission.Limits;
+import io.confirmgate.Settings;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Refusal;
+import io.confirmgate.testing.TestSettings;
 import io.vertx.core.MultiMap;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 
 /**
@@ -20,8 +20,9 @@ import java.util.List;
  * each JSON message is exactly one value, cut from it unchanged.
  */
 public final class DecodersFuzzer {
-    private static final Decoders DECODERS = new Decoders(
-            new ApiSettings(1024, 5, 8192, new Limits(100, 8192, Duration.ZERO), Duration.ZERO, true, "/"));
+    private static final Settings SETTINGS = TestSettings.of(
+            "publish.max-message-size=1024", "batch.max-messages=5", "batch.max-size=8192", "queue.max-bytes=8192");
+    private static final Decoders DECODERS = new Decoders(SETTINGS.api(), SETTINGS.limits(), "/");
     private static final JsonFactory JSON = JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNumberLength(Integer.MAX_VALUE)

@@ -3,7 +3,6 @@ package io.confirmgate.idempotency;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.admission.Admission;
-import io.confirmgate.admission.Limits;
 import io.confirmgate.admission.ManualLoop;
 import io.confirmgate.admission.Ticket;
 import io.confirmgate.message.Attempt;
@@ -12,6 +11,7 @@ import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Recording;
+import io.confirmgate.testing.TestSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -141,8 +141,8 @@ class RetryPropertyTest {
         broker = new Recording();
         loop = new ManualLoop();
         table = new RetryTable(LONG, maxIds);
-        admission =
-                new Admission(new Limits(8, 1000, LONG), new IdempotentPublisher(broker, "/", table, null), late -> {});
+        admission = new Admission(
+                TestSettings.queue(8, 1000), new IdempotentPublisher(broker, "/", table, null), late -> {});
     }
 
     private Outcome confirm(Message message) {

@@ -3,14 +3,13 @@ package io.confirmgate.rabbitmq;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.admission.Admission;
-import io.confirmgate.admission.Limits;
 import io.confirmgate.admission.ManualLoop;
 import io.confirmgate.message.Draft;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Recording;
-import java.time.Duration;
+import io.confirmgate.testing.TestSettings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -75,8 +74,7 @@ class LedgerPropertyTest {
             this.faults = faults;
             this.random = new Random(seed);
             this.pool = new ChannelPool(1 + random.nextInt(12));
-            this.admission =
-                    new Admission(new Limits(faults ? 60 : 100_000, 1 << 30, Duration.ofDays(1)), admitted, late -> {});
+            this.admission = new Admission(TestSettings.queue(faults ? 60 : 100_000, 1 << 30), admitted, late -> {});
         }
 
         void run() {

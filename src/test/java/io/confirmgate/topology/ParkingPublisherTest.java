@@ -3,12 +3,11 @@ package io.confirmgate.topology;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.admission.Admission;
-import io.confirmgate.admission.Limits;
 import io.confirmgate.admission.ManualLoop;
 import io.confirmgate.message.Draft;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Recording;
-import java.time.Duration;
+import io.confirmgate.testing.TestSettings;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -21,9 +20,7 @@ class ParkingPublisherTest {
         Recording broker = new Recording();
         ManualLoop loop = new ManualLoop();
         Admission admission = new Admission(
-                new Limits(10, 100, Duration.ofDays(1)),
-                new ParkingPublisher(broker, "park", parked -> {}),
-                late -> {});
+                TestSettings.queue(10, 100), new ParkingPublisher(broker, "park", parked -> {}), late -> {});
         List<Outcome> answer = new ArrayList<>();
         admission
                 .arrive(loop)

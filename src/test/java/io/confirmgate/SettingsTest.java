@@ -1,4 +1,4 @@
-package io.confirmgate.settings;
+package io.confirmgate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,10 +13,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
     private static final String HASH = "ab".repeat(32);
@@ -31,10 +32,12 @@ class SettingsTest {
     @Test
     void theDefaultsNeedNoSetting() {
         Settings settings = fromEnvironment();
-        assertThat(settings.limits()).isEqualTo(new Limits(10_000, 64 << 20, Duration.ofSeconds(5)));
+        assertThat(settings.limits())
+                .extracting(Limits::maxMessages, Limits::maxBytes, Limits::timeout)
+                .containsExactly(10_000, 64L << 20, Duration.ofSeconds(5));
         assertThat(settings.broker().addresses()).hasToString("[localhost:5672]");
-        assertThat(settings.broker().giveUpAfter()).isEqualTo(Duration.ofSeconds(30));
-        assertThat(settings.topology()).isNull();
+        assertThat(settings.limits().giveUpAfter()).isEqualTo(Duration.ofSeconds(30));
+        assertThat(settings.definitions()).isNull();
     }
 
     @ParameterizedTest
@@ -123,14 +126,80 @@ class SettingsTest {
         Matcher row = Pattern.compile("(?m)^\\| `(confirmgate\\.[^`]+)` \\| (?:`([^`]+)` \\|)?")
                 .matcher(Files.readString(Path.of("docs/configuration.md")));
         while (row.find()) {
-            documented.put(row.group(1), row.group(2));
+            documented.put(row.group(1).replace("NAME", "*"), Objects.requireNonNullElse(row.group(2), ""));
         }
-        List<String> keys = new ArrayList<>(Names.fixedKeys());
-        Names.CLIENT_FIELDS.forEach(field -> keys.add(Names.clientKey("NAME", field)));
-        assertThat(documented).containsOnlyKeys(keys);
-        for (Setting setting : Setting.values()) {
-            assertThat(documented.get(setting.key)).as(setting.key).isEqualTo(setting.fallback);
+
+        assertThat(documented).isEqualTo(Settings.mappings().defaults());
+    }
+
+    @Test
+    void everyWrongSettingIsToldAtOnce(@TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("settings.properties"), """
+      confirmgate.publish.timeout=5000
+      confirmgate.queue.max-bytes=lots
+      confirmgate.batch.max-mesages=10
+      confirmgate.broker.uri=amqp://user:hunter2@
+      confirmgate.broker.heartbeat=10ms
+      confirmgate.idempotency.redis-uri=redis://:hunter2@host/db
+      confirmgate.topology.mode=check
+      confirmgate.clients.a.key-sha256=hunter2
+      confirmgate.clients.a.allow=queue:a
+      confirmgate.clients.a.allow=queue:b
+      confirmgate.clients.b.allow=topic:b
+      """);
+
+        assertThatThrownBy(() -> fromFile(file))
+                .hasMessageNotContaining("hunter2")
+                .satisfies(error -> assertThat(error.getMessage().lines())
+                        .map(line -> line.split(" ", 4)[2].replace("confirmgate.", ""))
+                        .containsExactlyInAnyOrder(
+                                "publish.timeout",
+                                "queue.max-bytes",
+                                "batch.max-mesages",
+                                "broker.uri",
+                                "broker.heartbeat",
+                                "idempotency.redis-uri",
+                                "topology.mode",
+                                "clients.a.key-sha256",
+                                "clients.a.allow",
+                                "clients.b.allow",
+                                "clients.b.key-sha256"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"confirmgate.clients.orders.key-sha256", "confirmgate.clients.orders.allow", "quarkus.http.port"
+            })
+    void aSettingGivenTwiceInOneFileStopsTheStartAndSaysHowToListBoth(String name, @TempDir Path folder)
+            throws IOException {
+        Path file = Files.writeString(
+                folder.resolve("clients.properties"),
+                "\uFEFF" + name + "=" + HASH + "\r\n\r\n  " + name + " : other\r\n");
+
+        for (Path location : List.of(file, folder)) {
+            assertThatThrownBy(() -> fromEnvironment("QUARKUS_CONFIG_LOCATIONS=" + location))
+                    .hasMessageContainingAll(name, "twice in " + file, "commas");
         }
+    }
+
+    @Test
+    void aBlankSettingTakesItsDefaultAndABackslashInAGrantIsKept() {
+        Settings settings = fromEnvironment(
+                "CONFIRMGATE_PUBLISH_TIMEOUT= ",
+                "CONFIRMGATE_BROKER_URI=",
+                "CONFIRMGATE_CLIENTS_PHP_KEY_SHA256=" + HASH,
+                "CONFIRMGATE_CLIENTS_PHP_ALLOW=queue:App\\Mail");
+
+        assertThat(settings.limits().timeout()).isEqualTo(Duration.ofSeconds(5));
+        assertThat(settings.broker().addresses()).hasToString("[localhost:5672]");
+        assertThat(settings.access().clients().get(0).grants().get(0).routingKeys())
+                .accepts("App\\Mail");
+    }
+
+    private static Settings fromFile(Path file) throws IOException {
+        return read(new SmallRyeConfigBuilder()
+                .withSources(new PropertiesConfigSource(file.toUri().toURL()))
+                .withDefaultValue("quarkus.config.locations", file.toString()));
     }
 
     private static Settings fromEnvironment(String... variables) {

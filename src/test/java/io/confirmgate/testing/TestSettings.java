@@ -1,0 +1,27 @@
+package io.confirmgate.testing;
+
+import io.confirmgate.Settings;
+import io.confirmgate.admission.Limits;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.util.Optional;
+
+/** Settings for tests that start no gateway. */
+public final class TestSettings {
+    private TestSettings() {}
+
+    /** Each is "name=value", without the prefix that all names have. */
+    public static Settings of(String... settings) {
+        var config = new SmallRyeConfigBuilder();
+        for (String setting : settings) {
+            String[] nameAndValue = setting.split("=", 2);
+            config.withDefaultValue("confirmgate." + nameAndValue[0], nameAndValue[1]);
+        }
+        return Settings.read(config.build(), name -> Optional.empty());
+    }
+
+    /** A queue whose deadline passes only when a test says so. */
+    public static Limits queue(int messages, long bytes) {
+        return of("queue.max-messages=" + messages, "queue.max-bytes=" + bytes, "publish.timeout=1d")
+                .limits();
+    }
+}
