@@ -23,6 +23,10 @@
     <!-- Pinned: sequence numbering after a failed publish differs between releases (see ClientLibraryIT). -->
     <amqp-client.version>5.38.0</amqp-client.version>
     <surefire.version>3.5.4</surefire.version>
+    <!-- Tests that need more than the system's packages. scripts/test runs them when asked for all. -->
+    <excludedGroups>outside-tools</excludedGroups>
+    <!-- Any order must pass, though classes share a broker and a gateway. A fixed one makes a failure repeatable. -->
+    <failsafe.runOrder>alphabetical</failsafe.runOrder>
     <!-- For both test plugins; without it the first log call prints an error. -->
     <argLine>-Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
   </properties>
@@ -172,6 +176,18 @@
         <configuration>
           <parameters>true</parameters>
         </configuration>
+        <executions>
+          <!-- The benchmark starts its servers with the tests' helpers. -->
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <root>${project.basedir}/src/bench/java</root>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -180,10 +196,6 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
-        <configuration>
-          <!-- Classes share a broker and a gateway, so every machine should run them in one order. -->
-          <runOrder>alphabetical</runOrder>
-        </configuration>
         <executions>
           <execution>
             <goals>
@@ -279,14 +291,14 @@
         <directory>${project.basedir}/target/textbook</directory>
         <resources>
           <resource>
-            <directory>src/test/resources/bench/textbook</directory>
+            <directory>src/bench/resources/textbook</directory>
           </resource>
         </resources>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <compileSourceRoots>src/test/java/io/confirmgate/bench/textbook</compileSourceRoots>
+              <compileSourceRoots>src/bench/java/io/confirmgate/bench/textbook</compileSourceRoots>
             </configuration>
           </plugin>
         </plugins>

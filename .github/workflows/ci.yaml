@@ -49,4 +49,4 @@ jobs:
         if: matrix.dockerfile == 'Dockerfile.native'
         run: |
           docker cp "$(docker create confirmgate:0.1.0):/app/confirmgate" "$RUNNER_TEMP/confirmgate"
-          RABBITMQ_VERSION=4.2 scripts/test -Dgateway.binary="$RUNNER_TEMP/confirmgate"
+          RABBITMQ_VERSION=4.2 scripts/test --all -Dgateway.binary="$RUNNER_TEMP/confirmgate"

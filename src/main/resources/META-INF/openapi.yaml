@@ -568,7 +568,7 @@ components:
         reason:
           type: string
           description: Why it was `not-sent`.
-          enum: [overloaded, broker-unavailable, broker-blocked, shutting-down, topology-incomplete]
+          enum: [overloaded, broker-unavailable, broker-blocked, shutting-down, topology-incomplete, slow-upload]
         exchange: {type: string}
         routingKey: {type: string}
         replyCode: {type: integer, description: The broker's code for an `unroutable` message.}

@@ -4,26 +4,31 @@ import io.confirmgate.access.Clients;
 import io.confirmgate.access.Grant;
 import io.confirmgate.access.Tokens;
 import io.confirmgate.admission.Admission;
-import io.confirmgate.http.Api;
+import io.confirmgate.http.PublishPipeline;
+import io.confirmgate.http.Replier;
+import io.confirmgate.http.connection.Ports;
+import io.confirmgate.http.decode.Decoding;
+import io.confirmgate.idempotency.Doubts;
 import io.confirmgate.idempotency.IdempotencySettings;
 import io.confirmgate.idempotency.IdempotentPublisher;
-import io.confirmgate.idempotency.RedisLine;
+import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
 import io.confirmgate.idempotency.SharedIds;
-import io.confirmgate.message.AnswerListener;
 import io.confirmgate.message.Publisher;
+import io.confirmgate.message.ReplyListener;
 import io.confirmgate.rabbitmq.RabbitPublisher;
 import io.confirmgate.settings.NamedTls;
-import io.confirmgate.telemetry.AnswerCounters;
 import io.confirmgate.telemetry.FailureLog;
 import io.confirmgate.telemetry.Meters;
 import io.confirmgate.telemetry.ParkingCounts;
 import io.confirmgate.telemetry.Readiness;
+import io.confirmgate.telemetry.ReplyCounters;
 import io.confirmgate.telemetry.TracingPublisher;
 import io.confirmgate.topology.Auditor;
 import io.confirmgate.topology.ParkingPublisher;
 import io.confirmgate.topology.TopologyGate;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.opentelemetry.api.OpenTelemetry;
 import io.quarkus.oidc.TenantIdentityProvider;
 import io.vertx.core.Vertx;
@@ -31,6 +36,8 @@ import jakarta.inject.Provider;
 import java.net.URI;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -41,17 +48,22 @@ import org.jspecify.annotations.Nullable;
 final class Gateway {
     private static final Logger LOG = Logger.getLogger(Gateway.class);
 
+    /** They take the work that is too long for an event loop. Their number bounds the memory that decoding needs. */
+    private static final int WORKERS = 2;
+
     private final Settings settings;
     private final RabbitPublisher broker;
     private final Admission admission;
-    private final Api api;
+    private final PublishPipeline pipeline;
+
     private @Nullable ParkingCounts parking;
     private @Nullable Auditor auditor;
-    private @Nullable RedisLine redis;
+    private @Nullable RedisConnection redis;
 
     Gateway(
             Settings settings,
             Vertx vertx,
+            Ports ports,
             MeterRegistry registry,
             Provider<OpenTelemetry> telemetry,
             Provider<TenantIdentityProvider> issuer) {
@@ -79,7 +91,7 @@ final class Gateway {
         IdempotencySettings ids = settings.idempotency();
         URI redisUri = ids.redis();
         if (redisUri != null) {
-            redis = new RedisLine(
+            redis = new RedisConnection(
                     vertx, redisUri, ids.redisTls().map(NamedTls::configuration).orElse(null), ids.redisTimeout());
             meters.watch(redis);
         }
@@ -90,27 +102,30 @@ final class Gateway {
         if (settings.tracing()) {
             publisher = new TracingPublisher(publisher, telemetry.get());
         }
-        admission = new Admission(settings.limits(), publisher, meters.lateVerdicts());
+        Executor workers = Executors.newFixedThreadPool(WORKERS, new DefaultThreadFactory("decoder", true));
+        admission = new Admission(settings.limits(), publisher, workers, meters.lateOutcomes());
         meters.watch(admission);
 
         Clients clients = new Clients(
                 settings.access().clients(), settings.access().tokensEnabled() ? new Tokens(issuer.get()) : null);
-        AnswerListener counters = new AnswerCounters(registry, configuredExchanges(settings));
-        AnswerListener log = new FailureLog();
-        api = new Api(
-                settings.api(),
-                ids.window(),
-                settings.broker().vhost(),
-                clients,
-                admission,
+        ReplyListener counters = new ReplyCounters(registry, configuredExchanges(settings));
+        ReplyListener log = new FailureLog();
+        Replier replier = new Replier(
+                new Doubts(table, settings.broker().vhost()),
+                broker::obstacle,
+                admission::isStopping,
                 (client, message, outcome) -> {
-                    counters.answered(client, message, outcome);
-                    log.answered(client, message, outcome);
+                    counters.replied(client, message, outcome);
+                    log.replied(client, message, outcome);
                 });
+        pipeline = new PublishPipeline(
+                clients, new Decoding(settings.api(), settings.limits()), admission, replier, workers);
+
+        meters.watch(ports);
     }
 
-    Api api() {
-        return api;
+    PublishPipeline pipeline() {
+        return pipeline;
     }
 
     Readiness readiness() {

@@ -1,15 +1,19 @@
 package io.confirmgate;
 
+import io.confirmgate.http.CompatResource;
+import io.confirmgate.http.PublishPipeline;
+import io.confirmgate.http.connection.Ports;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.opentelemetry.api.OpenTelemetry;
+import io.quarkus.arc.Unremovable;
 import io.quarkus.oidc.TenantIdentityProvider;
 import io.quarkus.runtime.ShutdownDelayInitiatedEvent;
 import io.quarkus.runtime.StartupEvent;
 import io.quarkus.tls.TlsConfigurationRegistry;
 import io.quarkus.vertx.http.HttpServerOptionsCustomizer;
+import io.quarkus.vertx.http.runtime.VertxHttpConfig;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
-import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Provider;
@@ -20,25 +24,24 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Liveness;
 import org.eclipse.microprofile.health.Readiness;
 
-/** Ties the gateway to Quarkus: its start and stop, its router and its probes. */
+/** Ties the gateway to Quarkus: its start and stop, its resources and its probes. */
 @Singleton
 class Lifecycle implements HttpServerOptionsCustomizer {
     private final Settings settings;
+    private final Ports ports;
     private final Gateway gateway;
 
     Lifecycle(
             Config config,
+            VertxHttpConfig http,
             TlsConfigurationRegistry tls,
             Vertx vertx,
             MeterRegistry registry,
             Provider<OpenTelemetry> telemetry,
             Provider<TenantIdentityProvider> issuer) {
         settings = Settings.read(config, tls::get);
-        gateway = new Gateway(settings, vertx, registry, telemetry, issuer);
-    }
-
-    void mount(@Observes Router router) {
-        gateway.api().mount(router);
+        ports = new Ports(settings.connections(), http.limits());
+        gateway = new Gateway(settings, vertx, ports, registry, telemetry, issuer);
     }
 
     void start(@Observes StartupEvent event) {
@@ -54,6 +57,26 @@ class Lifecycle implements HttpServerOptionsCustomizer {
     @Override
     public void customizeHttpsServer(HttpServerOptions options) {
         options.setClientAuth(settings.access().clientCertificates());
+    }
+
+    @Produces
+    @Singleton
+    PublishPipeline pipeline() {
+        return gateway.pipeline();
+    }
+
+    @Produces
+    @Singleton
+    CompatResource.Scope compatScope() {
+        return new CompatResource.Scope(
+                settings.api().compatEnabled(), settings.broker().vhost());
+    }
+
+    @Produces
+    @Singleton
+    @Unremovable
+    Ports ports() {
+        return ports;
     }
 
     @Produces

@@ -3,7 +3,8 @@ package io.confirmgate;
 import io.confirmgate.access.AccessRules;
 import io.confirmgate.access.AccessSettings;
 import io.confirmgate.admission.Limits;
-import io.confirmgate.http.ApiSettings;
+import io.confirmgate.http.connection.ConnectionSettings;
+import io.confirmgate.http.decode.ApiSettings;
 import io.confirmgate.idempotency.IdempotencySettings;
 import io.confirmgate.rabbitmq.BrokerSettings;
 import io.confirmgate.settings.Mappings;
@@ -28,6 +29,7 @@ public record Settings(
         BrokerSettings broker,
         Limits limits,
         ApiSettings api,
+        ConnectionSettings connections,
         AccessRules access,
         IdempotencySettings idempotency,
         TopologySettings topology,
@@ -39,6 +41,7 @@ public record Settings(
                 BrokerSettings.class,
                 Limits.class,
                 ApiSettings.class,
+                ConnectionSettings.class,
                 AccessSettings.class,
                 IdempotencySettings.class,
                 TopologySettings.class);
@@ -55,6 +58,7 @@ public record Settings(
                 broker,
                 mapped.getConfigMapping(Limits.class),
                 mapped.getConfigMapping(ApiSettings.class),
+                mapped.getConfigMapping(ConnectionSettings.class),
                 new AccessRules(mapped.getConfigMapping(AccessSettings.class), sources),
                 mapped.getConfigMapping(IdempotencySettings.class),
                 topology,

@@ -25,7 +25,10 @@ class ArchitectureTest {
         "idempotency, message settings",
         "access, message settings",
         "topology, message settings rabbitmq",
-        "http, message settings access admission"
+        "http.connection, settings",
+        "http.decode, message settings admission",
+        "http.reply, message http.connection",
+        "http, message access admission idempotency http.connection http.decode http.reply"
     })
     void aPackageUsesOnlyTheOnesBelowIt(String name, String below) {
         String[] allowed = Stream.of((name + " " + below).split(" "))

@@ -50,12 +50,27 @@ public final class Clients {
             return completedFuture(find(client -> certificate.equals(client.certificateSubject()), "certificate"));
         }
         int space = authorization.indexOf(' ');
-        String secret = authorization.substring(space + 1).strip();
+        String secret = secretIn(authorization);
         return switch (authorization.substring(0, Math.max(space, 0)).toLowerCase(Locale.ROOT)) {
             case "bearer" -> bearer(secret);
             case "basic" -> completedFuture(basic(secret));
             default -> throw unauthenticated("The Authorization scheme is not supported. " + HOW);
         };
+    }
+
+    /** The client that a token says it is from, unverified. It may serve only to claim less in a refusal. */
+    public @Nullable String claimedBy(Credentials credentials) {
+        String authorization = credentials.authorization();
+        String subject = authorization == null ? null : Tokens.claimedSubject(secretIn(authorization));
+        return clients.stream()
+                .filter(client -> subject != null && subject.equals(client.jwtSubject()))
+                .map(Client::name)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static String secretIn(String authorization) {
+        return authorization.substring(authorization.indexOf(' ') + 1).strip();
     }
 
     private static CompletableFuture<Client> anonymous(Credentials credentials) {

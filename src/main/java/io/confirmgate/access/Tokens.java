@@ -7,21 +7,32 @@ import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
 import io.quarkus.oidc.AccessTokenCredential;
 import io.quarkus.oidc.TenantIdentityProvider;
+import io.quarkus.oidc.runtime.OidcUtils;
 import io.quarkus.security.AuthenticationFailedException;
 import io.smallrye.mutiny.Uni;
+import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import org.eclipse.microprofile.jwt.JsonWebToken;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Verifies JWTs through quarkus-oidc. A signature costs more than a publish, so a result is kept for a short while. */
 public final class Tokens {
     private static final Logger LOG = Logger.getLogger(Tokens.class);
 
+    private static final int MAX_WAITING_BYTES = 8 * 1024 * 1024;
+    private static final int CHECK_BYTES = 4096;
+
     private record Verified(String subject, Instant expiry) {}
 
     private final TenantIdentityProvider issuer;
+
+    /** A check outlives a caller who leaves, so the checks that wait for the issuer have a bound of their own. */
+    private final Semaphore waitingBytes = new Semaphore(MAX_WAITING_BYTES);
+
     private final Cache<Digest, Verified> verified = Caffeine.newBuilder()
             .maximumSize(10_000)
             .expireAfterWrite(Duration.ofMinutes(1))
@@ -37,6 +48,10 @@ public final class Tokens {
         if (known != null && Instant.now().isBefore(known.expiry)) {
             return CompletableFuture.completedFuture(known.subject);
         }
+        int bytes = CHECK_BYTES + 3 * token.length();
+        if (!waitingBytes.tryAcquire(bytes)) {
+            throw new Refusal(Outcome.notSent(Outcome.Reason.OVERLOADED, "Too many tokens are waiting to be checked."));
+        }
         return Uni.createFrom()
                 .deferred(() -> issuer.authenticate(new AccessTokenCredential(token)))
                 .map(identity -> {
@@ -50,7 +65,13 @@ public final class Tokens {
                 })
                 .onFailure()
                 .transform(Tokens::refusalFor)
+                .eventually(() -> waitingBytes.release(bytes))
                 .subscribeAsCompletionStage();
+    }
+
+    static @Nullable String claimedSubject(String token) {
+        JsonObject claims = OidcUtils.decodeJwtContent(token);
+        return claims != null && claims.getValue("sub") instanceof String subject ? subject : null;
     }
 
     private static Refusal refusalFor(Throwable failure) {

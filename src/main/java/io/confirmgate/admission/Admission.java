@@ -2,35 +2,40 @@ package io.confirmgate.admission;
 
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 
-/** The bounded queue in front of the publishers. Every request passes through it on a {@link Ticket}. */
+/** The bounded queue in front of the publishers. Every request passes through it on a {@link Reservation}. */
 public final class Admission {
     private static final long DRAIN_POLL_MS = 10;
 
     final Limits limits;
     final Capacity capacity;
     final Publisher publisher;
-    final Consumer<Outcome> lateVerdicts;
-    final LongAdder unanswered = new LongAdder();
-
+    final Executor workers;
+    final Consumer<Outcome> lateOutcomes;
+    final LongAdder openRequests = new LongAdder();
     private volatile boolean stopping;
     private volatile boolean draining;
 
-    /** {@code lateVerdicts} hears each verdict that comes after its caller was answered. */
-    public Admission(Limits limits, Publisher publisher, Consumer<Outcome> lateVerdicts) {
+    /**
+     * @param workers take a large batch through the publishers, which hash its bodies
+     * @param lateOutcomes hears each outcome that comes after its caller had a reply
+     */
+    public Admission(Limits limits, Publisher publisher, Executor workers, Consumer<Outcome> lateOutcomes) {
         this.limits = limits;
         this.capacity = new Capacity(limits);
         this.publisher = publisher;
-        this.lateVerdicts = lateVerdicts;
+        this.workers = workers;
+        this.lateOutcomes = lateOutcomes;
     }
 
-    /** Starts a request's deadline. The ticket must be used on {@code loop} alone, and calls back on it. */
-    public Ticket arrive(ScheduledExecutorService loop) {
-        unanswered.increment();
-        return new Ticket(this, loop);
+    /** Starts a request's deadline. The reservation calls back on {@code loop}. */
+    public Reservation arrive(ScheduledExecutorService loop) {
+        openRequests.increment();
+        return new Reservation(this, loop);
     }
 
     public Limits limits() {
@@ -50,13 +55,13 @@ public final class Admission {
         return stopping;
     }
 
-    /** Turns new messages away, and waits up to one deadline for every open request and every missing verdict. */
+    /** Turns new messages away, and waits up to one deadline for every open request and every missing outcome. */
     public void drain() throws InterruptedException {
         draining = true;
         long end = System.nanoTime() + limits.timeout().toNanos();
         do {
             Thread.sleep(DRAIN_POLL_MS);
-        } while ((unanswered.sum() > 0 || capacity.pendingMessages() > 0) && System.nanoTime() - end < 0);
+        } while ((openRequests.sum() > 0 || capacity.pendingMessages() > 0) && System.nanoTime() - end < 0);
     }
 
     boolean isDraining() {

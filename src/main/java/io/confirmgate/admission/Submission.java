@@ -6,32 +6,37 @@ import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.ListIterator;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers one answer for each admitted message of a request, and frees its room when it has
- * both its verdict and the request's answer, since until then the request holds every body. */
+/**
+ * Gathers one outcome for each admitted message of a request. A message's room is freed when it has its final outcome
+ * and the request has its reply, since until then the request holds every body.
+ */
 final class Submission {
+    private static final Logger LOG = Logger.getLogger(Submission.class);
+    private static final int LARGE_BATCH_BYTES = 256 * 1024;
+
     private final Admission admission;
     private final Executor loop;
     private final Item[] items;
-    private final AtomicInteger unanswered;
+    private final AtomicInteger undecided;
 
-    // Both are let go at the answer: one stuck message must not keep the bodies of its whole batch in memory.
+    // Both are let go at the reply: one stuck message must not keep the bodies of its whole batch in memory.
     private List<Attempt> attempts;
-    private @Nullable Consumer<List<Outcome>> answer;
+    private @Nullable Consumer<List<Outcome>> reply;
 
     Submission(
-            Admission admission, String client, List<Message> messages, Executor loop, Consumer<List<Outcome>> answer) {
+            Admission admission, String client, List<Message> messages, Executor loop, Consumer<List<Outcome>> reply) {
         this.admission = admission;
         this.loop = loop;
-        this.answer = answer;
+        this.reply = reply;
         this.items = new Item[messages.size()];
-        this.unanswered = new AtomicInteger(messages.size());
+        this.undecided = new AtomicInteger(messages.size());
         this.attempts = new ArrayList<>(messages.size());
         for (Message message : messages) {
             Item item = new Item(message);
@@ -40,24 +45,42 @@ final class Submission {
         }
     }
 
-    void publish() {
-        admission.publisher.publish(attempts);
+    void publish(long bytes) {
+        List<Attempt> all = attempts;
+        if (all.size() > 1 && bytes > LARGE_BATCH_BYTES) {
+            admission.workers.execute(() -> publish(all));
+        } else {
+            publish(all);
+        }
     }
 
     void expire() {
-        // Last first, so that the writer cannot skip a withdrawn message and send the one after it.
-        for (ListIterator<Attempt> each = attempts.listIterator(attempts.size()); each.hasPrevious(); ) {
-            each.previous().expire();
+        lastFirst(attempts, Attempt::expire);
+    }
+
+    private void publish(List<Attempt> all) {
+        try {
+            admission.publisher.publish(all);
+        } catch (RuntimeException e) {
+            LOG.error("A publisher failed", e);
+            lastFirst(all, attempt -> attempt.withdraw(Outcome.GATEWAY_FAILED));
+        }
+    }
+
+    // So that the writer cannot skip a withdrawn message and send the one after it.
+    private static void lastFirst(List<Attempt> attempts, Consumer<Attempt> action) {
+        for (int i = attempts.size() - 1; i >= 0; i--) {
+            action.accept(attempts.get(i));
         }
     }
 
     private void finish() {
-        Consumer<List<Outcome>> caller = answer;
-        answer = null;
+        Consumer<List<Outcome>> caller = reply;
+        reply = null;
         attempts = List.of();
         List<Outcome> outcomes = new ArrayList<>(items.length);
         for (Item item : items) {
-            outcomes.add(item.takeAnswer());
+            outcomes.add(item.takeOutcome());
         }
         Objects.requireNonNull(caller).accept(outcomes);
     }
@@ -65,8 +88,9 @@ final class Submission {
     private final class Item implements Attempt.Listener {
         private final Destination.Group group;
         private final int size;
-        private @Nullable Outcome outcome;
-        private int holders = 2;
+        private @Nullable Outcome told;
+        private boolean settled;
+        private boolean taken;
 
         Item(Message message) {
             this.group = message.destination().group();
@@ -74,35 +98,41 @@ final class Submission {
         }
 
         @Override
-        public synchronized void settled(Outcome verdict) {
-            letGo();
-            if (outcome != null) {
-                admission.lateVerdicts.accept(verdict);
+        public synchronized void settled(Outcome outcome) {
+            if (settled) {
+                return;
             }
-            answerWith(verdict);
+            settled = true;
+            releaseIfDone();
+            if (told == null) {
+                tell(outcome);
+            } else {
+                admission.lateOutcomes.accept(outcome);
+            }
         }
 
         @Override
         public synchronized void overdue(Outcome provisional) {
-            answerWith(provisional);
-        }
-
-        synchronized Outcome takeAnswer() {
-            letGo();
-            return Objects.requireNonNull(outcome);
-        }
-
-        private void answerWith(Outcome first) {
-            if (outcome == null) {
-                outcome = first;
-                if (unanswered.decrementAndGet() == 0) {
-                    loop.execute(Submission.this::finish);
-                }
+            if (told == null) {
+                tell(provisional);
             }
         }
 
-        private void letGo() {
-            if (--holders == 0) {
+        synchronized Outcome takeOutcome() {
+            taken = true;
+            releaseIfDone();
+            return Objects.requireNonNull(told);
+        }
+
+        private void tell(Outcome outcome) {
+            told = outcome;
+            if (undecided.decrementAndGet() == 0) {
+                loop.execute(Submission.this::finish);
+            }
+        }
+
+        private void releaseIfDone() {
+            if (settled && taken) {
                 admission.capacity.release(group, size);
             }
         }

@@ -1,4 +1,4 @@
-/** Requests become messages, and outcomes become responses. */
+/** The API's resources, and the steps that a request takes from there to its reply. */
 @NullMarked
 package io.confirmgate.http;
 

@@ -1,10 +1,10 @@
 package io.confirmgate.idempotency;
 
 import io.confirmgate.message.Digest;
+import io.confirmgate.message.Envelope;
 import io.confirmgate.message.Headers;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Properties;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -16,27 +16,23 @@ import org.jspecify.annotations.Nullable;
  */
 record Hashes(Digest key, Digest content) {
     static Hashes of(String vhost, String client, Message message) {
-        Digest content = contentOf(message);
-        Digest.Builder key = Digest.begin()
+        return new Hashes(keyOf(vhost, client, message.envelope()), contentOf(message));
+    }
+
+    static Digest keyOf(String vhost, String client, Envelope message) {
+        return Digest.begin()
                 .add(vhost)
                 .add(client)
                 .add(message.destination().exchange())
                 .add(message.destination().routingKey())
                 .add(message.source())
-                .add(message.id());
-        return new Hashes(key.finish(), content);
+                .add(message.id())
+                .finish();
     }
 
-    /** A key of its own, for a changed message that is allowed to share its id. */
-    Hashes apart() {
-        return new Hashes(
-                Digest.begin()
-                        .add(key.high())
-                        .add(key.low())
-                        .add(content.high())
-                        .add(content.low())
-                        .finish(),
-                content);
+    /** With a key of its own, for a changed message that is allowed to share its id. */
+    Hashes withContentScopedKey() {
+        return new Hashes(Digest.begin().add(key).add(content).finish(), content);
     }
 
     private static Digest contentOf(Message message) {
@@ -53,7 +49,7 @@ record Hashes(Digest key, Digest content) {
                 .add(orAbsent(properties.ttlMs()))
                 .add(orAbsent(properties.timestampSeconds()))
                 .add(properties.persistent() ? 1 : 0);
-        Map<String, @Nullable Object> headers = new HashMap<>(message.headers().values());
+        Map<String, @Nullable Object> headers = message.headers().values();
         Headers.TRACE_CONTEXT.forEach(headers::remove);
         addValue(digest, headers);
         return digest.finish();

@@ -3,8 +3,7 @@ package io.confirmgate.idempotency;
 import io.confirmgate.idempotency.RetryTable.Decision;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Digest;
-import io.confirmgate.message.Message;
-import io.confirmgate.message.Message.Repeats;
+import io.confirmgate.message.Envelope.Repeats;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Publisher;
@@ -15,10 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes it safe to repeat a message under the same id. When in doubt, it publishes. */
 public final class IdempotentPublisher implements Publisher {
-    private static final Outcome CONFLICT = Outcome.of(
-            Kind.CONFLICT,
-            "This messageId is in use for a different message to the same destination."
-                    + " Use a new id, or republish=true to send it anyway.");
 
     private final Publisher inner;
     private final String vhost;
@@ -42,8 +37,8 @@ public final class IdempotentPublisher implements Publisher {
                 trackers.add(tracker);
                 if (shared != null && tracker.callerChoseId) {
                     keys.add(tracker.hashes().key());
-                    if (mayChange(attempt.message())) {
-                        keys.add(tracker.hashes().apart().key());
+                    if (attempt.message().envelope().mayChange()) {
+                        keys.add(tracker.hashes().withContentScopedKey().key());
                     }
                 }
                 return tracker;
@@ -56,45 +51,19 @@ public final class IdempotentPublisher implements Publisher {
         }
     }
 
-    @Override
-    public Outcome turnedAway(String client, Message message, Outcome notSent) {
-        Outcome outcome = inner.turnedAway(client, message, notSent);
-        if (!callerChoseId(message)) {
-            return outcome;
-        }
-        Hashes hashes = Hashes.of(vhost, client, message);
-        Decision decision = message.isUnread() ? Decision.PUBLISH : table.decide(hashes, null);
-        if (decision == Decision.DUPLICATE) {
-            return Outcome.DUPLICATE;
-        }
-        return decision == Decision.CONFLICT && !mayChange(message) ? CONFLICT : keepDoubt(hashes, outcome);
-    }
-
     private void publishNew(List<Tracker> trackers, Map<Digest, Digest> confirmedElsewhere) {
         List<Attempt> fresh = new ArrayList<>(trackers.size());
         for (Tracker tracker : trackers) {
             switch (tracker.decide(confirmedElsewhere)) {
                 case PUBLISH -> fresh.add(tracker.attempt);
                 case DUPLICATE -> tracker.attempt.settle(Outcome.DUPLICATE);
-                case CONFLICT -> tracker.attempt.settle(CONFLICT);
+                case CONFLICT -> tracker.attempt.settle(Outcome.CONFLICT);
                 case WAIT -> {}
             }
         }
         if (!fresh.isEmpty()) {
             inner.publish(fresh);
         }
-    }
-
-    private Outcome keepDoubt(Hashes hashes, Outcome outcome) {
-        return outcome.is(Kind.NOT_SENT) && table.mayBeStored(hashes.key()) ? outcome.afterDoubt() : outcome;
-    }
-
-    private static boolean callerChoseId(Message message) {
-        return message.repeats() == Repeats.RECOGNISED || mayChange(message);
-    }
-
-    private static boolean mayChange(Message message) {
-        return message.repeats() == Repeats.RECOGNISED_IF_SAME;
     }
 
     /** Follows one attempt, and keeps the table in step with it before the caller hears anything. */
@@ -104,59 +73,64 @@ public final class IdempotentPublisher implements Publisher {
         private final Attempt.Listener caller;
 
         private @Nullable Hashes hashes;
-        private @Nullable Hashes apart;
+        private @Nullable Hashes contentScoped;
         private @Nullable Decision decision;
-        private @Nullable Outcome verdict;
+        private @Nullable Outcome settledAs;
 
         Tracker(Attempt attempt, Attempt.Listener caller) {
             this.attempt = attempt;
             this.caller = caller;
-            this.callerChoseId = callerChoseId(attempt.message());
+            this.callerChoseId = attempt.message().envelope().callerChoseId();
         }
 
         synchronized Decision decide(Map<Digest, Digest> confirmedElsewhere) {
             if (!callerChoseId) {
                 return Decision.PUBLISH;
             }
-            if (verdict != null) {
+            if (settledAs != null) {
                 return Decision.WAIT;
             }
             decision = table.enter(hashes(), attempt, confirmedElsewhere.get(hashes().key()));
-            if (decision == Decision.CONFLICT && mayChange(attempt.message())) {
-                apart = hashes().apart();
-                decision = table.enter(apart, attempt, confirmedElsewhere.get(apart.key()));
+            if (decision == Decision.CONFLICT && attempt.message().envelope().mayChange()) {
+                contentScoped = hashes().withContentScopedKey();
+                decision = table.enter(contentScoped, attempt, confirmedElsewhere.get(contentScoped.key()));
             }
             return decision;
         }
 
         @Override
         public synchronized void overdue(Outcome provisional) {
-            if (verdict == null) {
+            if (settledAs == null) {
                 enterGeneratedId();
             }
-            caller.overdue(verdict == null ? provisional : verdict);
+            caller.overdue(settledAs == null ? provisional : settledAs);
         }
 
         @Override
         public synchronized void settled(Outcome outcome) {
-            if (outcome.is(Kind.UNKNOWN)) {
+            settledAs = outcome;
+            if (outcome.leavesDoubt()) {
                 enterGeneratedId();
             }
 
             boolean published = decision == Decision.PUBLISH;
             boolean confirmed = outcome.is(Kind.CONFIRMED);
             if (published) {
-                table.land(entry(), outcome).forEach(repeat -> repeat.settle(confirmed ? Outcome.DUPLICATE : outcome));
+                if (contentScoped != null && outcome.leavesDoubt()) {
+                    // A repeat that is turned away unread is known only by its plain key.
+                    table.doubt(hashes().key());
+                }
+                table.recordOutcome(entry(), outcome)
+                        .forEach(repeat -> repeat.settle(confirmed ? Outcome.DUPLICATE : outcome));
             } else if (decision == Decision.WAIT) {
                 table.stopWaiting(entry().key(), attempt);
             }
-            Outcome answer = callerChoseId ? keepDoubt(hashes(), outcome) : outcome;
-            verdict = answer;
+
             if (published && confirmed && shared != null) {
                 // The caller's next request may go to another replica.
-                shared.remember(entry(), () -> caller.settled(answer));
+                shared.remember(entry(), () -> caller.settled(outcome));
             } else {
-                caller.settled(answer);
+                caller.settled(outcome);
             }
         }
 
@@ -168,12 +142,12 @@ public final class IdempotentPublisher implements Publisher {
         }
 
         private Hashes entry() {
-            return apart == null ? hashes() : apart;
+            return contentScoped == null ? hashes() : contentScoped;
         }
 
         // Until its caller has reason to repeat it, a generated id costs no hash and no entry.
         private void enterGeneratedId() {
-            if (decision == null && attempt.message().repeats() == Repeats.EXPECTED_IF_UNKNOWN) {
+            if (decision == null && attempt.message().envelope().repeats() == Repeats.EXPECTED_IF_IN_DOUBT) {
                 decision = table.enter(hashes(), attempt, null);
             }
         }

@@ -5,6 +5,7 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Digest;
 import io.confirmgate.message.Outcome;
+import io.confirmgate.message.Outcome.Kind;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -14,7 +15,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What this replica knows about each id: in flight, confirmed, or unknown for good. Any other id is free. */
+/** What this replica knows about each id: in flight, confirmed or in doubt. Any other id is free. */
 public final class RetryTable {
     enum Decision {
         PUBLISH,
@@ -23,10 +24,9 @@ public final class RetryTable {
         CONFLICT
     }
 
-    private record Past(long contentHigh, long contentLow, boolean confirmed) {
-        boolean matches(Digest content) {
-            return contentHigh == content.high() && contentLow == content.low();
-        }
+    /** An id that a queue may hold. Without {@code content}, it is free for any message all the same. */
+    private record Doubt(@Nullable Digest content) {
+        static final Doubt FREE = new Doubt(null);
     }
 
     private static final class InFlight {
@@ -48,16 +48,22 @@ public final class RetryTable {
     }
 
     private final int maxIds;
-    private final Cache<Digest, Past> past;
+    private final Duration window;
+    private final Cache<Digest, Digest> confirmed;
+    private final Cache<Digest, Doubt> doubted;
     private final Map<Digest, InFlight> inFlight = new HashMap<>();
     private long evictions;
 
+    /** Until then, any id may be one whose doubt had to make room for another. */
+    private long doubtsMissingUntil = System.nanoTime();
+
     public RetryTable(Duration window, int maxIds) {
         this.maxIds = maxIds;
-        this.past = Caffeine.newBuilder()
-                .expireAfterWrite(window)
-                .executor(Runnable::run)
-                .build();
+        this.window = window;
+        Caffeine<Object, Object> expiring =
+                Caffeine.newBuilder().expireAfterWrite(window).executor(Runnable::run);
+        this.confirmed = expiring.build();
+        this.doubted = expiring.build();
     }
 
     /** Changes nothing. {@code shared} is the content that another replica had confirmed under this key, if any. */
@@ -66,14 +72,15 @@ public final class RetryTable {
         if (earlier != null) {
             return earlier.content.equals(hashes.content()) ? Decision.WAIT : Decision.CONFLICT;
         }
-        Past known = past.getIfPresent(hashes.key());
-        if (shared != null && (known == null || !known.confirmed)) {
-            known = new Past(shared.high(), shared.low(), true);
+        Digest own = confirmed.getIfPresent(hashes.key());
+        Digest stored = own == null ? shared : own;
+        if (stored != null) {
+            return stored.equals(hashes.content()) ? Decision.DUPLICATE : Decision.CONFLICT;
         }
-        if (known != null && !known.matches(hashes.content())) {
-            return Decision.CONFLICT;
-        }
-        return known != null && known.confirmed ? Decision.DUPLICATE : Decision.PUBLISH;
+        Doubt doubt = doubted.getIfPresent(hashes.key());
+        return doubt == null || doubt.content == null || doubt.content.equals(hashes.content())
+                ? Decision.PUBLISH
+                : Decision.CONFLICT;
     }
 
     /** Decides, and takes note of an attempt that is to publish or to wait. */
@@ -87,20 +94,27 @@ public final class RetryTable {
         return decision;
     }
 
-    /** Records the verdict of an attempt that was told to publish, and returns the repeats that waited for it. */
-    synchronized List<Attempt> land(Hashes hashes, Outcome verdict) {
-        boolean confirmed = verdict.is(Outcome.Kind.CONFIRMED);
-        if (confirmed || verdict.is(Outcome.Kind.UNKNOWN)) {
-            makeRoom();
-            past.put(
-                    hashes.key(),
-                    new Past(hashes.content().high(), hashes.content().low(), confirmed));
-        } else if (!verdict.is(Outcome.Kind.NOT_SENT)) {
-            // An attempt that was not sent leaves the doubt about an earlier one as it was.
-            past.invalidate(hashes.key());
+    /**
+     * Records the outcome of an attempt that was told to publish, and returns the repeats that waited for it. Only a
+     * confirm ends the doubt about an earlier attempt.
+     */
+    synchronized List<Attempt> recordOutcome(Hashes hashes, Outcome outcome) {
+        if (outcome.is(Kind.CONFIRMED)) {
+            doubted.invalidate(hashes.key());
+            put(confirmed, hashes.key(), hashes.content());
+        } else if (outcome.is(Kind.UNKNOWN)) {
+            put(doubted, hashes.key(), new Doubt(hashes.content()));
+        } else if (outcome.is(Kind.NACKED)
+                || (!outcome.is(Kind.NOT_SENT) && doubted.getIfPresent(hashes.key()) != null)) {
+            put(doubted, hashes.key(), Doubt.FREE);
         }
-        InFlight landed = inFlight.remove(hashes.key());
-        return landed == null || landed.repeats == null ? List.of() : List.copyOf(landed.repeats);
+        InFlight ended = inFlight.remove(hashes.key());
+        return ended == null || ended.repeats == null ? List.of() : List.copyOf(ended.repeats);
+    }
+
+    /** Starts or prolongs a doubt, and leaves alone what may be published under the key. */
+    synchronized void doubt(Digest key) {
+        put(doubted, key, Objects.requireNonNullElse(doubted.getIfPresent(key), Doubt.FREE));
     }
 
     synchronized void stopWaiting(Digest key, Attempt repeat) {
@@ -112,12 +126,14 @@ public final class RetryTable {
 
     /** Whether a queue may hold, or may yet get, a message with this key. */
     synchronized boolean mayBeStored(Digest key) {
-        return inFlight.containsKey(key) || past.getIfPresent(key) != null;
+        return inFlight.containsKey(key)
+                || confirmed.getIfPresent(key) != null
+                || doubted.getIfPresent(key) != null
+                || System.nanoTime() - doubtsMissingUntil < 0;
     }
 
     public synchronized long size() {
-        past.cleanUp();
-        return past.estimatedSize() + inFlight.size();
+        return cleanedSize() + inFlight.size();
     }
 
     /** How many ids were forgotten before their window had passed. */
@@ -125,21 +141,32 @@ public final class RetryTable {
         return evictions;
     }
 
-    // Caffeine's own size bound favours what was used before, and would drop the newest ids: the ones about to be
-    // retried.
-    private void makeRoom() {
-        if (past.estimatedSize() < maxIds) {
-            return;
+    // Caffeine's own size bound favours what was used before, and would drop the newest ids: those about to be retried.
+    private <T> void put(Cache<Digest, T> cache, Digest key, T value) {
+        cache.put(key, value);
+        if (confirmed.estimatedSize() + doubted.estimatedSize() > maxIds && cleanedSize() > maxIds) {
+            // Forgetting a confirm costs a second copy. Forgetting a doubt would cost the truth.
+            boolean onlyDoubts = confirmed.estimatedSize() == 0;
+            evictOldest(onlyDoubts ? doubted : confirmed);
+            if (onlyDoubts) {
+                doubtsMissingUntil = System.nanoTime() + window.toNanos();
+            }
         }
-        past.cleanUp();
-        if (past.estimatedSize() >= maxIds) {
-            Set<Digest> oldest = past.policy()
-                    .expireAfterWrite()
-                    .orElseThrow()
-                    .oldest(1 + maxIds / 1000)
-                    .keySet();
-            past.invalidateAll(oldest);
-            evictions += oldest.size();
-        }
+    }
+
+    private void evictOldest(Cache<Digest, ?> cache) {
+        Set<Digest> oldest = cache.policy()
+                .expireAfterWrite()
+                .orElseThrow()
+                .oldest(1 + maxIds / 1000)
+                .keySet();
+        cache.invalidateAll(oldest);
+        evictions += oldest.size();
+    }
+
+    private long cleanedSize() {
+        confirmed.cleanUp();
+        doubted.cleanUp();
+        return confirmed.estimatedSize() + doubted.estimatedSize();
     }
 }

@@ -17,10 +17,10 @@ public final class SharedIds {
     static final String PREFIX = "confirmgate:v1:";
     private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{32}");
 
-    private final RedisLine redis;
+    private final RedisConnection redis;
     private final Duration window;
 
-    public SharedIds(RedisLine redis, Duration window) {
+    public SharedIds(RedisConnection redis, Duration window) {
         this.redis = redis;
         this.window = window;
     }

@@ -1,7 +1,9 @@
 package io.confirmgate.message;
 
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
+import java.util.logging.Level;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,11 +18,11 @@ public final class Attempt {
             Outcome.Reason.OVERLOADED, "The deadline passed while the message waited behind others for the broker.");
     private static final Outcome UNCONFIRMED = Outcome.unknown("The broker did not confirm before the deadline.");
 
-    /** Hears an attempt's verdict, once, and its deadline if that passes before the caller has an answer. */
+    /** Hears an attempt's outcome, once, and its deadline if that passes before the caller has a reply. */
     public interface Listener {
-        void settled(Outcome verdict);
+        void settled(Outcome outcome);
 
-        /** The caller needs an answer now. The verdict is still to come. */
+        /** The caller needs a reply now. The outcome is still to come. */
         void overdue(Outcome provisional);
     }
 
@@ -34,12 +36,15 @@ public final class Attempt {
     private final String client;
     private volatile Message message;
     private volatile @Nullable Runnable onWithdrawal;
+    private final Listener owner;
     private Listener listener;
 
-    public Attempt(String client, Message message, Listener listener) {
+    /** The owner holds the message's room. If a listener in front of it throws, it may hear the outcome twice. */
+    public Attempt(String client, Message message, Listener owner) {
         this.client = client;
         this.message = message;
-        this.listener = listener;
+        this.owner = owner;
+        this.listener = owner;
     }
 
     public String client() {
@@ -77,23 +82,41 @@ public final class Attempt {
         return state.compareAndSet(State.WAITING, State.CLAIMED);
     }
 
-    /** Gives the verdict. Only the first one counts. */
-    public synchronized void settle(Outcome verdict) {
+    /** Gives the outcome. Only the first one counts. */
+    public synchronized void settle(Outcome outcome) {
         if (state.getAndSet(State.SETTLED) != State.SETTLED) {
-            listener.settled(verdict);
+            tell(Listener::settled, outcome);
         }
     }
 
     /** The deadline has passed. */
     public synchronized void expire() {
+        if (!withdraw(UNWRITTEN)) {
+            tell(Listener::overdue, UNCONFIRMED);
+        }
+    }
+
+    /** Ends the attempt, unless the writer has it or it is over. */
+    public synchronized boolean withdraw(Outcome outcome) {
         if (!state.compareAndSet(State.WAITING, State.SETTLED)) {
-            listener.overdue(UNCONFIRMED);
-            return;
+            return false;
         }
         Runnable action = onWithdrawal;
         if (action != null) {
             action.run();
         }
-        listener.settled(UNWRITTEN);
+        tell(Listener::settled, outcome);
+        return true;
+    }
+
+    // A listener's fault must not strand the caller, keep the room, or reach the thread that reads the broker.
+    private void tell(BiConsumer<Listener, Outcome> event, Outcome outcome) {
+        try {
+            event.accept(listener, outcome);
+        } catch (RuntimeException e) {
+            java.util.logging.Logger.getLogger(Attempt.class.getName())
+                    .log(Level.SEVERE, "An outcome could not be passed on", e);
+            event.accept(owner, outcome);
+        }
     }
 }

@@ -65,6 +65,10 @@ public record Digest(long high, long low) {
             return text == null ? add(-1) : add(text.getBytes(UTF_8));
         }
 
+        public Builder add(Digest other) {
+            return add(other.high).add(other.low);
+        }
+
         public Digest finish() {
             flush();
             ByteBuffer hash = ByteBuffer.wrap(sha256.digest());

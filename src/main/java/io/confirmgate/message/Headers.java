@@ -1,7 +1,5 @@
 package io.confirmgate.message;
 
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,14 +16,12 @@ public final class Headers {
             Set.of("CC", "BCC", "x-death", "x-delay", "x-exchange", "x-routing-key", "x-cc");
     private static final List<String> RESERVED_PREFIXES =
             List.of("x-amqp-1.0-", "x-basic-", "x-first-death-", "x-last-death-");
-    private static final int OBJECT_BYTES = 64;
+
     private static final String STREAM_FILTER = "x-stream-filter-value";
 
-    private final Map<String, @Nullable Object> values;
-    private final int bytes;
-    private int count;
+    private final byte[] packed;
 
-    /** Takes the map over. Values are String, Long, Double, Boolean, null, and lists and maps of those. */
+    /** Values are String, Long, Double, Boolean, null, and lists and maps of those. */
     Headers(Map<String, @Nullable Object> values) {
         long total = 0;
         for (Map.Entry<String, @Nullable Object> header : values.entrySet()) {
@@ -36,21 +32,24 @@ public final class Headers {
         if (total > MAX_BYTES) {
             throw tooBig();
         }
-        this.values = Collections.unmodifiableMap(values);
-        this.bytes = (int) total;
+        this.packed = FieldTable.pack(values, (int) total);
     }
 
+    /** A new map each time, which the caller may change. */
     public Map<String, @Nullable Object> values() {
-        return values;
+        return FieldTable.unpack(packed);
     }
 
-    /** About what the table takes in memory. */
-    int footprint() {
-        return bytes + count * OBJECT_BYTES;
+    public boolean isEmpty() {
+        return packed.length == 0;
+    }
+
+    int size() {
+        return packed.length;
     }
 
     public Headers with(Map<String, ?> more) {
-        Map<String, @Nullable Object> all = new HashMap<>(values);
+        Map<String, @Nullable Object> all = values();
         all.putAll(more);
         return new Headers(all);
     }
@@ -81,8 +80,7 @@ public final class Headers {
     }
 
     /** On the wire. */
-    private long sizeOf(String header, @Nullable Object value, int depth) {
-        count++;
+    private static long sizeOf(String header, @Nullable Object value, int depth) {
         if (value == null) {
             return 1;
         } else if (value instanceof String text) {

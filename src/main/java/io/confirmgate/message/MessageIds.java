@@ -30,8 +30,7 @@ public final class MessageIds {
 
     /** A version 8 UUID that is the same each time for the same request and item. */
     public static String derive(Digest request, int index) {
-        Digest digest =
-                Digest.begin().add(request.high()).add(request.low()).add(index).finish();
+        Digest digest = Digest.begin().add(request).add(index).finish();
         return uuid(8, digest.high(), digest.low());
     }
 

@@ -46,7 +46,8 @@ public record Outcome(
         BROKER_UNAVAILABLE,
         BROKER_BLOCKED,
         SHUTTING_DOWN,
-        TOPOLOGY_INCOMPLETE;
+        TOPOLOGY_INCOMPLETE,
+        SLOW_UPLOAD;
 
         private final String label = Labels.of(this);
 
@@ -66,6 +67,12 @@ public record Outcome(
             "A queue refused the message, most often because it is full; other queues may hold it."
                     + " Retry with the same messageId.");
 
+    public static final Outcome CONFLICT = of(
+            Kind.CONFLICT,
+            "This messageId is in use for a different message to the same destination."
+                    + " Use a new id, or republish=true to send it anyway.");
+    public static final Outcome GATEWAY_FAILED = unknown("The gateway failed; its log has the cause.");
+
     public static Outcome of(Kind kind, String detail) {
         return new Outcome(kind, detail, false, null, null);
     }
@@ -75,7 +82,11 @@ public record Outcome(
     }
 
     public static Outcome notSent(Reason reason, String cause) {
-        return new Outcome(Kind.NOT_SENT, cause + " Nothing was sent. Retry later.", false, reason, null);
+        return notSent(reason, cause, "Retry later.");
+    }
+
+    public static Outcome notSent(Reason reason, String cause, String advice) {
+        return new Outcome(Kind.NOT_SENT, cause + " Nothing was sent. " + advice, false, reason, null);
     }
 
     public static Outcome unroutable(Returned returned) {
@@ -84,10 +95,9 @@ public record Outcome(
         return new Outcome(Kind.UNROUTABLE, detail, false, null, returned);
     }
 
-    /** What this "not sent" becomes if an earlier attempt may be stored, since it would say that no queue has it. */
-    public Outcome afterDoubt() {
-        return unknown("This attempt published nothing" + (reason == null ? "" : " (" + reason.label() + ")")
-                + ", but an earlier one with this id may have.");
+    /** Whether a queue may hold the message although it was not confirmed. */
+    public boolean leavesDoubt() {
+        return kind == Kind.UNKNOWN || kind == Kind.NACKED;
     }
 
     public boolean is(Kind other) {

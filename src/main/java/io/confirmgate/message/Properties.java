@@ -31,6 +31,19 @@ public record Properties(
         Range.TIMESTAMP.require(timestampSeconds);
     }
 
+    int textLength() {
+        return length(contentType)
+                + length(contentEncoding)
+                + length(type)
+                + length(correlationId)
+                + length(replyTo)
+                + length(appId);
+    }
+
+    private static int length(@Nullable String text) {
+        return text == null ? 0 : text.length();
+    }
+
     /** The same properties for a copy that must not expire or be lost in a restart. */
     public Properties lasting() {
         return new Properties(

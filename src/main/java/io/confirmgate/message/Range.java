@@ -4,7 +4,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The values that a numeric property may have. */
-enum Range {
+public enum Range {
     PRIORITY("priority", 0, 255),
     TTL("ttlMs", 1, 315_360_000_000L),
     // Clients keep a timestamp in milliseconds, in a signed long.
@@ -22,7 +22,7 @@ enum Range {
         this.max = max;
     }
 
-    long parse(String text) {
+    public long parse(String text) {
         if (!DIGITS.matcher(text).matches()) {
             throw refusal(text);
         }

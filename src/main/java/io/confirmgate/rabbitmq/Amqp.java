@@ -34,10 +34,7 @@ final class Amqp {
                 .priority(priority == null ? null : priority.intValue())
                 .expiration(ttlMs == null ? null : ttlMs.toString())
                 .timestamp(timestamp == null ? null : Date.from(Instant.ofEpochSecond(timestamp)))
-                .headers(
-                        message.headers().values().isEmpty()
-                                ? null
-                                : message.headers().values())
+                .headers(message.headers().isEmpty() ? null : message.headers().values())
                 .build();
     }
 

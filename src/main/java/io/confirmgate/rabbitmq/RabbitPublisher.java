@@ -1,12 +1,11 @@
 package io.confirmgate.rabbitmq;
 
 import io.confirmgate.message.Attempt;
-import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongConsumer;
 import org.jboss.logging.Logger;
@@ -25,7 +24,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     private final BrokerSettings settings;
     private final Duration giveUpAfter;
     private final LongConsumer confirmNanos;
-    private final Dialer dialer;
+    private final Callable<Wire> dialer;
     private final Thread supervisor = Threads.named("supervisor").newThread(this::stayConnected);
 
     private volatile @Nullable Link link;
@@ -35,10 +34,14 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
 
     /** {@code confirmNanos} hears the time from each write to the broker's reply. */
     public RabbitPublisher(BrokerSettings settings, Duration giveUpAfter, LongConsumer confirmNanos) {
+        this(settings, giveUpAfter, confirmNanos, new Dialer(settings, "confirmgate", giveUpAfter)::dial);
+    }
+
+    RabbitPublisher(BrokerSettings settings, Duration giveUpAfter, LongConsumer confirmNanos, Callable<Wire> dialer) {
         this.giveUpAfter = giveUpAfter;
         this.settings = settings;
         this.confirmNanos = confirmNanos;
-        this.dialer = new Dialer(settings, "confirmgate", giveUpAfter);
+        this.dialer = dialer;
     }
 
     public void start() {
@@ -55,12 +58,10 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
         }
     }
 
-    /** A full queue is only a symptom while the broker is away or blocked. */
-    @Override
-    public Outcome turnedAway(String client, Message message, Outcome notSent) {
+    /** Why nothing can be sent now, if that is so. */
+    public @Nullable Outcome obstacle() {
         Link current = link;
-        Outcome obstacle = current == null ? NOT_CONNECTED : current.obstacle();
-        return obstacle == null || notSent.reason() == Outcome.Reason.SHUTTING_DOWN ? notSent : obstacle;
+        return current == null ? NOT_CONNECTED : current.obstacle();
     }
 
     public boolean isConnected() {
@@ -104,7 +105,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
                     link = current;
                     while (!current.isLost()) {
                         Thread.sleep(TEND_EVERY_MS);
-                        current.tend();
+                        tend(current);
                     }
                     if (Duration.ofNanos(System.nanoTime() - connectedAt).toMillis() > LONGEST_BACKOFF_MS) {
                         backoff = FIRST_BACKOFF_MS;
@@ -119,15 +120,25 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
         }
     }
 
+    // Nothing else would ever reconnect, so this thread must outlive any fault.
+    private static void tend(Link current) {
+        try {
+            current.tend();
+        } catch (RuntimeException e) {
+            LOG.error("The connection could not be checked", e);
+            current.drop(Wire.describe(e));
+        }
+    }
+
     private @Nullable Link connect() {
         try {
-            Wire wire = dialer.dial();
+            Wire wire = dialer.call();
             Link opened = new Link(wire, giveUpAfter, confirmNanos);
             opened.start();
             LOG.infof("Connected to %s, vhost %s", wire.address(), settings.vhost());
             quietUntil = System.nanoTime();
             return opened;
-        } catch (IOException e) {
+        } catch (Exception e) {
             if (System.nanoTime() - quietUntil >= 0) {
                 quietUntil = System.nanoTime() + REPEAT_WARNING_AFTER.toNanos();
                 LOG.warnf("Cannot connect to the broker, and will keep trying: %s", e.getMessage());

@@ -1,8 +1,8 @@
 package io.confirmgate.telemetry;
 
-import io.confirmgate.message.AnswerListener;
-import io.confirmgate.message.Message;
+import io.confirmgate.message.Envelope;
 import io.confirmgate.message.Outcome;
+import io.confirmgate.message.ReplyListener;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
@@ -11,7 +11,7 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Logs failed messages by id and cause, never by body. Each outcome has its own ration, so one flood hides no other. */
-public final class FailureLog implements AnswerListener {
+public final class FailureLog implements ReplyListener {
     private static final Logger LOG = Logger.getLogger(FailureLog.class);
     private static final int LINES_PER_PERIOD = 10;
     private static final Duration PERIOD = Duration.ofSeconds(5);
@@ -51,7 +51,7 @@ public final class FailureLog implements AnswerListener {
     }
 
     @Override
-    public void answered(@Nullable String client, @Nullable Message message, Outcome outcome) {
+    public void replied(@Nullable String client, @Nullable Envelope message, Outcome outcome) {
         Ration ration = rations.get(outcome.kind());
         long skipped = ration == null ? -1 : ration.take();
         if (skipped < 0) {

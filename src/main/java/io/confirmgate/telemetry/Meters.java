@@ -1,7 +1,8 @@
 package io.confirmgate.telemetry;
 
 import io.confirmgate.admission.Admission;
-import io.confirmgate.idempotency.RedisLine;
+import io.confirmgate.http.connection.Ports;
+import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.rabbitmq.RabbitPublisher;
@@ -57,19 +58,27 @@ public final class Meters {
         return nanos -> timer.record(nanos, TimeUnit.NANOSECONDS);
     }
 
-    public Consumer<Outcome> lateVerdicts() {
-        lateVerdicts(Outcome.Kind.CONFIRMED);
-        return verdict -> lateVerdicts(verdict.kind()).increment();
+    public Consumer<Outcome> lateOutcomes() {
+        lateOutcomes(Outcome.Kind.CONFIRMED);
+        return outcome -> lateOutcomes(outcome.kind()).increment();
     }
 
     public void watch(Admission admission) {
         gauge(
                 "pending.messages",
-                "Messages that are being read or have no verdict yet",
+                "Messages that are being read or have no outcome yet",
                 admission.capacity()::pendingMessages);
-        gauge("pending.bytes", "Bytes that are being read or have no verdict yet", admission.capacity()::pendingBytes);
+        gauge("pending.bytes", "Bytes that are being read or have no outcome yet", admission.capacity()::pendingBytes);
         gauge("queue.max.messages", "The bound on pending messages", admission.limits()::maxMessages);
         gauge("queue.max.bytes", "The bound on pending bytes", admission.limits()::maxBytes);
+    }
+
+    public void watch(Ports ports) {
+        gauge("connections.open", "Open HTTP connections", ports::connections);
+        gauge("connections.bytes", "Bytes that HTTP connections hold outside the queue", ports::heldBytes);
+        FunctionCounter.builder(PREFIX + "connections.dropped", ports, Ports::dropped)
+                .description("HTTP connections that were closed to keep within the limits")
+                .register(registry);
     }
 
     public void watch(RabbitPublisher broker) {
@@ -85,7 +94,7 @@ public final class Meters {
                 .register(registry);
     }
 
-    public void watch(RedisLine redis) {
+    public void watch(RedisConnection redis) {
         gauge("redis.up", "1 while Redis answers in time", () -> redis.isUp() ? 1 : 0);
     }
 
@@ -135,7 +144,7 @@ public final class Meters {
                 true);
     }
 
-    private Counter lateVerdicts(Outcome.Kind kind) {
+    private Counter lateOutcomes(Outcome.Kind kind) {
         return Counter.builder(PREFIX + "late.verdicts")
                 .description("Verdicts that came after their caller was answered")
                 .tag("outcome", kind.label())

@@ -1,7 +1,7 @@
 package io.confirmgate.telemetry;
 
 import io.confirmgate.admission.Admission;
-import io.confirmgate.idempotency.RedisLine;
+import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.rabbitmq.RabbitPublisher;
 import io.confirmgate.topology.Auditor;
 import io.confirmgate.topology.Finding;
@@ -21,7 +21,7 @@ public record Readiness(
         Admission admission,
         RabbitPublisher broker,
         @Nullable Auditor auditor,
-        @Nullable RedisLine redis,
+        @Nullable RedisConnection redis,
         @Nullable ParkingCounts parking)
         implements HealthCheck {
     private static final int MOST_LISTED = 20;

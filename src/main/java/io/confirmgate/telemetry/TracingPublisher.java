@@ -18,17 +18,17 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each message a producer span, from admission to its verdict, and sends the span's context along with it. */
+/** Gives each message a producer span, from admission to its outcome, and sends the span's context along with it. */
 public final class TracingPublisher implements Publisher {
-    private static final TextMapGetter<Message> FROM_HEADERS = new TextMapGetter<>() {
+    private static final TextMapGetter<Map<String, ?>> FROM_HEADERS = new TextMapGetter<>() {
         @Override
-        public Iterable<String> keys(Message message) {
-            return message.headers().values().keySet();
+        public Iterable<String> keys(Map<String, ?> headers) {
+            return headers.keySet();
         }
 
         @Override
-        public @Nullable String get(@Nullable Message message, String name) {
-            return message != null && message.headers().values().get(name) instanceof String value ? value : null;
+        public @Nullable String get(@Nullable Map<String, ?> headers, String name) {
+            return headers != null && headers.get(name) instanceof String value ? value : null;
         }
     };
 
@@ -46,16 +46,11 @@ public final class TracingPublisher implements Publisher {
         inner.publish(attempts);
     }
 
-    @Override
-    public Outcome turnedAway(String client, Message message, Outcome notSent) {
-        return inner.turnedAway(client, message, notSent);
-    }
-
     private Span start(Attempt attempt) {
         Message message = attempt.message();
         W3CTraceContextPropagator w3c = W3CTraceContextPropagator.getInstance();
         Span span = tracer.spanBuilder("publish")
-                .setParent(w3c.extract(Context.root(), message, FROM_HEADERS))
+                .setParent(w3c.extract(Context.root(), message.headers().values(), FROM_HEADERS))
                 .setSpanKind(SpanKind.PRODUCER)
                 .setAttribute("messaging.system", "rabbitmq")
                 .setAttribute("messaging.operation.name", "publish")
@@ -81,13 +76,13 @@ public final class TracingPublisher implements Publisher {
 
     private record Ending(Span span, Attempt.Listener caller) implements Attempt.Listener {
         @Override
-        public void settled(Outcome verdict) {
-            span.setAttribute("confirmgate.outcome", verdict.kind().label());
-            if (!verdict.is(Outcome.Kind.CONFIRMED)) {
-                span.setAttribute("error.type", verdict.kind().label()).setStatus(StatusCode.ERROR, verdict.detail());
+        public void settled(Outcome outcome) {
+            span.setAttribute("confirmgate.outcome", outcome.kind().label());
+            if (!outcome.is(Outcome.Kind.CONFIRMED)) {
+                span.setAttribute("error.type", outcome.kind().label()).setStatus(StatusCode.ERROR, outcome.detail());
             }
             span.end();
-            caller.settled(verdict);
+            caller.settled(outcome);
         }
 
         @Override

@@ -141,12 +141,12 @@ public final class Auditor implements AutoCloseable {
             if (read || settings.mode() == Mode.DECLARE) {
                 lastSuccess = Instant.now();
             }
+            findings.accept(finding);
         } catch (IOException | RuntimeException e) {
             problems.add("the check failed: " + e);
             dueIn(RETRY_AFTER);
             finished = false;
         }
-        findings.accept(finding);
         problems.addAll(finding.problems());
         report(problems);
         return finished;

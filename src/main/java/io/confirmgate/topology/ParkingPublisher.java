@@ -2,6 +2,7 @@ package io.confirmgate.topology;
 
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Destination;
+import io.confirmgate.message.Envelope;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
@@ -36,11 +37,6 @@ public final class ParkingPublisher implements Publisher {
         inner.publish(attempts);
     }
 
-    @Override
-    public Outcome turnedAway(String client, Message message, Outcome notSent) {
-        return inner.turnedAway(client, message, notSent);
-    }
-
     private @Nullable Message copyOf(Message message, Outcome.Returned returned) {
         if (message.destination().exchange().equals(parkExchange)) {
             return null;
@@ -55,10 +51,11 @@ public final class ParkingPublisher implements Publisher {
         }
         try {
             return new Message(
-                    new Destination(parkExchange, message.destination().routingKey()),
-                    message.id(),
-                    message.source(),
-                    Message.Repeats.IGNORED,
+                    new Envelope(
+                            new Destination(parkExchange, message.destination().routingKey()),
+                            message.id(),
+                            message.envelope().source(),
+                            Envelope.Repeats.IGNORED),
                     message.properties().lasting(),
                     message.headers().with(origin),
                     message.body());
@@ -79,16 +76,16 @@ public final class ParkingPublisher implements Publisher {
         }
 
         @Override
-        public void settled(Outcome verdict) {
-            Outcome.Returned returned = verdict.returned();
+        public void settled(Outcome outcome) {
+            Outcome.Returned returned = outcome.returned();
             if (returned == null) {
-                caller.settled(verdict);
+                caller.settled(outcome);
                 return;
             }
             Copy listener = new Copy(caller, returned);
             Message message = pastDeadline ? null : copyOf(attempt.message(), returned);
             if (message == null) {
-                listener.settled(verdict);
+                listener.settled(outcome);
             } else {
                 copy = new Attempt(attempt.client(), message, listener);
                 inner.publish(List.of(copy));
@@ -117,8 +114,8 @@ public final class ParkingPublisher implements Publisher {
         }
 
         @Override
-        public void settled(Outcome verdict) {
-            boolean parked = verdict.is(Outcome.Kind.CONFIRMED);
+        public void settled(Outcome outcome) {
+            boolean parked = outcome.is(Outcome.Kind.CONFIRMED);
             copies.accept(parked);
             caller.settled(unroutable(parked));
         }

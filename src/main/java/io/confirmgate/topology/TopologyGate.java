@@ -1,7 +1,6 @@
 package io.confirmgate.topology;
 
 import io.confirmgate.message.Attempt;
-import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Reason;
 import io.confirmgate.message.Publisher;
@@ -24,7 +23,7 @@ public final class TopologyGate implements Publisher {
     @Override
     public void publish(List<Attempt> attempts) {
         if (!auditor.isCurrent()) {
-            attempts.forEach(attempt -> keepBack(attempt, UNCHECKED));
+            attempts.forEach(attempt -> attempt.settle(UNCHECKED));
             return;
         }
         Finding finding = auditor.finding();
@@ -34,20 +33,10 @@ public final class TopologyGate implements Publisher {
             if (gap == null) {
                 clear.add(attempt);
             } else {
-                keepBack(
-                        attempt,
+                attempt.settle(
                         Outcome.notSent(Reason.TOPOLOGY_INCOMPLETE, "The " + gap + " is missing on the broker."));
             }
         }
         inner.publish(clear);
-    }
-
-    @Override
-    public Outcome turnedAway(String client, Message message, Outcome notSent) {
-        return inner.turnedAway(client, message, notSent);
-    }
-
-    private void keepBack(Attempt attempt, Outcome notSent) {
-        attempt.settle(turnedAway(attempt.client(), attempt.message(), notSent));
     }
 }

@@ -4,11 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.confirmgate.message.Attempt;
-import io.confirmgate.message.Draft;
+import io.confirmgate.message.Message;
+import io.confirmgate.message.MessageBuilder;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Recording;
+import io.confirmgate.message.Refusal;
 import io.confirmgate.testing.TestSettings;
+import io.confirmgate.testing.Tools;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -18,7 +21,8 @@ class AdmissionTest {
     private final Recording broker = new Recording();
     private final ManualLoop loop = new ManualLoop();
     private final List<Outcome> late = new ArrayList<>();
-    private final Admission admission = new Admission(TestSettings.queue(100, 10_000), broker, late::add);
+    private final Admission admission =
+            new Admission(TestSettings.queue(100, 10_000), broker, Runnable::run, late::add);
 
     @Test
     void oneExchangeGetsThreeQuartersAndTheNextStillGetsIn() {
@@ -41,7 +45,7 @@ class AdmissionTest {
     @Test
     void aBatchAsLargeAsTheQueueGoesThroughWhenItIsIdleAndNotAtAllWhenItIsNot() {
         post("other", 1, 1);
-        assertThat(post("orders", 100, 1)).hasSize(100).containsOnly(Ticket.FULL);
+        assertThat(post("orders", 100, 1)).hasSize(100).containsOnly(Reservation.FULL);
         broker.attempts.remove(0).settle(Outcome.CONFIRMED);
         post("orders", 100, 100);
         assertThat(broker.attempts).hasSize(100);
@@ -56,11 +60,11 @@ class AdmissionTest {
 
     @Test
     void atTheDeadlineAWrittenMessageIsUnknownAndKeepsItsRoomWhileAnUnwrittenOneIsNeverSent() {
-        List<Outcome> answer = post("orders", 2, 10);
+        List<Outcome> reply = post("orders", 2, 10);
         assertThat(broker.attempts.get(0).claim()).isTrue();
         loop.passOldestDeadline();
 
-        assertThat(answer).extracting(Outcome::kind).containsExactly(Kind.UNKNOWN, Kind.NOT_SENT);
+        assertThat(reply).extracting(Outcome::kind).containsExactly(Kind.UNKNOWN, Kind.NOT_SENT);
         assertThat(broker.attempts.get(1).claim()).isFalse();
         assertThat(admission.capacity().pendingBytes()).isEqualTo(10);
 
@@ -81,23 +85,122 @@ class AdmissionTest {
 
     @Test
     void aRequestWhoseDeadlinePassedWhileItWasDecodedIsNotSent() {
-        List<Outcome> answer = new ArrayList<>();
-        new Admission(TestSettings.of("publish.timeout=1ms").limits(), broker, late::add)
-                .arrive(loop)
-                .submit("client", List.of(new Draft().set("queue", "q").build(new byte[0])), answer::addAll);
-        assertThat(answer).containsExactly(Ticket.LATE);
+        List<Outcome> reply = new ArrayList<>();
+        Reservation reservation = new Admission(
+                        TestSettings.of("publish.timeout=1ms").limits(), broker, Runnable::run, late::add)
+                .arrive(loop);
+        Tools.eventually().until(loop::hasOverdueDeadline);
+        reservation.submit("client", List.of(new MessageBuilder().queue("q").build(new byte[0])), 0, reply::addAll);
+        assertThat(reply).containsExactly(Reservation.LATE);
         assertThat(broker.attempts).isEmpty();
     }
 
+    @Test
+    void unfinishedUploadsTogetherLeaveRoomForWholeMessages() {
+        for (int i = 0; i < 200; i++) {
+            tryUpload(1000);
+            tryUpload(1);
+        }
+
+        assertThat(admission.capacity().pendingBytes()).isLessThanOrEqualTo(7500);
+        assertThat(admission.capacity().pendingMessages()).isLessThanOrEqualTo(75);
+        assertThat(post("orders", 20, 100)).isEmpty();
+    }
+
+    @Test
+    void anUploadAloneMayTakeTheWholeQueueAndGivesItBack() {
+        Reservation reservation = admission.arrive(loop);
+        reservation.holdUpload(10_000);
+        assertThatThrownBy(() -> reservation.holdDecoded(10_001)).isInstanceOf(Refusal.class);
+
+        reservation.close();
+
+        assertThatThrownBy(() -> reservation.holdDecoded(1)).isInstanceOf(Refusal.class);
+        assertThat(admission.capacity().pendingBytes()).isZero();
+    }
+
+    @Test
+    void longPropertiesAndALargeHeadCountUntilTheReply() {
+        String text = "x".repeat(255);
+        Message message = new MessageBuilder().queue(text).id(text).appId(text).build(new byte[0]);
+
+        admission.arrive(loop).submit("client", List.of(message), 5000, outcomes -> {});
+
+        assertThat(admission.capacity().pendingBytes()).isGreaterThan(5000 + 2 * 255);
+        broker.attempts.get(0).settle(Outcome.CONFIRMED);
+        assertThat(admission.capacity().pendingBytes()).isZero();
+    }
+
+    @Test
+    void aPublisherThatThrowsKeepsOnlyTheRoomOfWhatItHadWritten() {
+        Admission failing = new Admission(
+                TestSettings.queue(100, 10_000),
+                attempts -> {
+                    broker.publish(attempts);
+                    attempts.get(0).claim();
+                    throw new IllegalStateException("a fault that this test expects");
+                },
+                Runnable::run,
+                late::add);
+
+        List<Outcome> reply = post(failing, "orders", 3, 10);
+        broker.attempts.get(0).settle(Outcome.CONFIRMED);
+
+        assertThat(reply).containsExactly(Outcome.CONFIRMED, Outcome.GATEWAY_FAILED, Outcome.GATEWAY_FAILED);
+        assertThat(broker.attempts.get(1).claim()).isFalse();
+        assertThat(failing.capacity().pendingMessages()).isZero();
+    }
+
+    @Test
+    void aListenerThatThrowsStrandsNeitherTheCallerNorTheRoom() {
+        List<Outcome> reply = post("orders", 2, 10);
+        for (Attempt attempt : broker.attempts) {
+            attempt.intercept(caller -> new Attempt.Listener() {
+                @Override
+                public void settled(Outcome outcome) {
+                    throw new IllegalStateException("a fault that this test expects");
+                }
+
+                @Override
+                public void overdue(Outcome provisional) {
+                    settled(provisional);
+                }
+            });
+            attempt.claim();
+        }
+
+        broker.attempts.get(0).settle(Outcome.CONFIRMED);
+        loop.passOldestDeadline();
+        broker.attempts.get(1).settle(Outcome.CONFIRMED);
+
+        assertThat(reply).extracting(Outcome::kind).containsExactly(Kind.CONFIRMED, Kind.UNKNOWN);
+        assertThat(admission.capacity().pendingMessages()).isZero();
+    }
+
+    private void tryUpload(int bytes) {
+        Reservation reservation = admission.arrive(loop);
+        try {
+            reservation.holdUpload(bytes);
+        } catch (Refusal full) {
+            reservation.close();
+        }
+    }
+
     private List<Outcome> post(String exchange, int messages, int bytes) {
-        List<Outcome> answer = new ArrayList<>();
+        return post(admission, exchange, messages, bytes);
+    }
+
+    private List<Outcome> post(Admission admission, String exchange, int messages, int bytes) {
+        List<Outcome> reply = new ArrayList<>();
         admission
                 .arrive(loop)
                 .submit(
                         "client",
                         Collections.nCopies(
-                                messages, new Draft().set("exchange", exchange).build(new byte[bytes])),
-                        answer::addAll);
-        return answer;
+                                messages,
+                                new MessageBuilder().exchange(exchange).build(new byte[bytes])),
+                        0,
+                        reply::addAll);
+        return reply;
     }
 }

@@ -29,6 +29,10 @@ public final class ManualLoop extends ScheduledThreadPoolExecutor {
         return timer;
     }
 
+    public boolean hasOverdueDeadline() {
+        return getQueue().stream().anyMatch(timer -> ((ScheduledFuture<?>) timer).getDelay(TimeUnit.NANOSECONDS) <= 0);
+    }
+
     /** False when no deadline is left. */
     public boolean passOldestDeadline() {
         Runnable next = deadlines.poll();

@@ -30,11 +30,11 @@ class AuditTest {
             0,           0, 10,   IS_A_BREACH,    ANSWERED_BY_THE_DEADLINE
             """)
     void aHistoryBreaksExactlyThePromiseItShould(
-            String answers, int copies, long millis, Silence silence, Audit.Promise broken) {
-        var letter = new Letter("id", answers.contains(" "));
+            String replies, int copies, long millis, Silence silence, Audit.Promise broken) {
+        var letter = new Letter("id", replies.contains(" "));
         letter.copies = copies;
-        for (String answer : answers.split(" ", -1)) {
-            int status = Integer.parseInt(answer);
+        for (String reply : replies.split(" ", -1)) {
+            int status = Integer.parseInt(reply);
             letter.requests.add(new Letter.Request(status == 208 ? 202 : status, status == 208, millis));
         }
 

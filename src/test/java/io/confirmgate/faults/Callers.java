@@ -1,7 +1,7 @@
 package io.confirmgate.faults;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.RawConnection;
 import io.confirmgate.testing.Route;
 import io.confirmgate.testing.Tools;
@@ -161,12 +161,12 @@ final class Callers implements AutoCloseable {
                 if (!connections.containsKey(gateway)) {
                     connections.put(gateway, new RawConnection(gateway));
                 }
-                Answer answer =
+                HttpReply reply =
                         connections.get(gateway).post(target, bodyOf(letter.id), "Idempotency-Key: " + letter.id);
-                status = answer.status();
-                lastAnswer = answer.body();
-                duplicate = answer.json().path("duplicate").asBoolean();
-                if (answer.header("Connection").equalsIgnoreCase("close")) {
+                status = reply.status();
+                lastAnswer = reply.body();
+                duplicate = reply.json().path("duplicate").asBoolean();
+                if (reply.header("Connection").equalsIgnoreCase("close")) {
                     hangUp(gateway);
                 }
             } catch (IOException | RuntimeException noUsableAnswer) {

@@ -49,12 +49,12 @@ final class ClusterFaults implements AutoCloseable {
     private Broker leader() {
         Broker alive = nodes.stream().filter(Broker::isAlive).findFirst().orElseThrow();
         String query = "{ok, [_, _, _], Leader} = ra:members({'%2F_" + route.queue() + "', node()}), Leader.";
-        var answer = new StringBuilder();
-        stage.gently(() -> answer.append(alive.ctl("eval", query)));
+        var reply = new StringBuilder();
+        stage.gently(() -> reply.append(alive.ctl("eval", query)));
         return nodes.stream()
-                .filter(node -> answer.indexOf(node.nodeName()) >= 0)
+                .filter(node -> reply.indexOf(node.nodeName()) >= 0)
                 .findFirst()
-                .orElseThrow(() -> new IllegalStateException(answer.toString()));
+                .orElseThrow(() -> new IllegalStateException(reply.toString()));
     }
 
     @Override

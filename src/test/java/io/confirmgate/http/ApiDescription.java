@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion.VersionFlag;
 import com.networknt.schema.ValidationMessage;
-import io.confirmgate.testing.Answer;
+import io.confirmgate.testing.HttpReply;
 import java.util.Set;
 
 /** An OpenAPI document, as something to hold responses to. */
@@ -19,27 +19,27 @@ record ApiDescription(JsonNode document) {
         return document.required("paths").required(path).required("post").required("responses");
     }
 
-    void assertDescribes(String path, Answer answer) {
+    void assertDescribes(String path, HttpReply reply) {
         JsonNode responses = responses(path);
-        String status = String.valueOf(answer.status());
+        String status = String.valueOf(reply.status());
         JsonNode response = resolve(responses.has(status) ? responses.get(status) : responses.required("default"));
 
         response.required("headers").properties().forEach(entry -> {
             JsonNode header = resolve(entry.getValue());
-            String value = answer.header(entry.getKey());
+            String value = reply.header(entry.getKey());
             if (header.path("required").asBoolean() || !value.isEmpty()) {
-                assertThat(value).as("%s of %s", entry.getKey(), answer).isNotEmpty();
+                assertThat(value).as("%s of %s", entry.getKey(), reply).isNotEmpty();
                 JsonNode typed =
                         value.matches("\\d+") ? NODES.numberNode(Long.parseLong(value)) : NODES.textNode(value);
                 assertThat(violations(header.required("schema"), typed)).isEmpty();
             }
         });
 
-        JsonNode content = response.required("content").required(answer.header("Content-Type"));
-        assertThat(violations(content.required("schema"), answer.json()))
-                .as("%s: %s", path, answer.body())
+        JsonNode content = response.required("content").required(reply.header("Content-Type"));
+        assertThat(violations(content.required("schema"), reply.json()))
+                .as("%s: %s", path, reply.body())
                 .isEmpty();
-        for (JsonNode result : answer.json().path("results")) {
+        for (JsonNode result : reply.json().path("results")) {
             assertThat(violations(document.at("/components/schemas/Result"), result))
                     .isEmpty();
         }

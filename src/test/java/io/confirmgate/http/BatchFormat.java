@@ -1,12 +1,12 @@
 package io.confirmgate.http;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The two ways to write a batch. In both, item N of one-line items is on line N + 1. */
-enum BatchFormat {
+public enum BatchFormat {
     JSON("application/json"),
     NDJSON("application/x-ndjson");
 
@@ -16,15 +16,19 @@ enum BatchFormat {
         this.contentType = contentType;
     }
 
-    String body(List<String> items) {
+    public String contentType() {
+        return contentType;
+    }
+
+    public String body(List<String> items) {
         return this == JSON ? "{\"messages\": [" + String.join(",\n", items) + "]}\n" : String.join("\n", items) + "\n";
     }
 
-    Answer post(Gateway gateway, List<String> items, String... headers) {
+    HttpReply post(Gateway gateway, List<String> items, String... headers) {
         return post(gateway, body(items), headers);
     }
 
-    Answer post(Gateway gateway, String body, String... headers) {
+    HttpReply post(Gateway gateway, String body, String... headers) {
         String[] all = Stream.concat(Stream.of("Content-Type", contentType), Stream.of(headers))
                 .toArray(String[]::new);
         return gateway.post("/v1/batches", body, all);

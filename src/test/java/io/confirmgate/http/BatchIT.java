@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Delivery;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import java.util.Arrays;
 import java.util.List;
@@ -29,14 +29,14 @@ class BatchIT {
     @ParameterizedTest
     @EnumSource
     void eachKindOfBodyArrivesInOrderUnderTheIdInItsResult(BatchFormat format) {
-        Answer answer = format.post(
+        HttpReply reply = format.post(
                 gateway,
                 List.of(
                         item("\"json\": {\"amount\": 199.00}"),
                         item("\"text\": \"caf\\u00e9 😀\\n\""),
                         item("\"base64\": \"AP+A\"")));
 
-        assertThat(answer.verdict()).isEqualTo("202 confirmed");
+        assertThat(reply.summary()).isEqualTo("202 confirmed");
         List<Delivery> messages = BROKER.drain(route.queue());
         assertThat(messages)
                 .extracting(Delivery::getBody)
@@ -48,7 +48,7 @@ class BatchIT {
         assertThat(messages)
                 .extracting(message -> message.getProperties().getMessageId())
                 .doesNotHaveDuplicates()
-                .isEqualTo(results(answer, "messageId"));
+                .isEqualTo(results(reply, "messageId"));
     }
 
     @ParameterizedTest
@@ -70,7 +70,7 @@ class BatchIT {
                         Stream.of(item("\"json\":" + value), item("\"json\" : " + value + " , \"type\": \"é\"")))
                 .toList();
 
-        assertThat(format.post(gateway, items).verdict()).isEqualTo("202 confirmed");
+        assertThat(format.post(gateway, items).summary()).isEqualTo("202 confirmed");
         assertThat(bodies())
                 .isEqualTo(values.stream().flatMap(v -> Stream.of(v, v)).toList());
     }
@@ -80,21 +80,21 @@ class BatchIT {
     void aByteOrderMarkCrlfAndBlankLinesChangeNothing(BatchFormat format) {
         String tidy = format.body(List.of(item("\"json\": {\"n\": 1}"), item("\"json\": 2")));
 
-        Answer answer = format.post(gateway, "\uFEFF" + tidy.replace("\n", "\r\n\r\n  \r\n"));
+        HttpReply reply = format.post(gateway, "\uFEFF" + tidy.replace("\n", "\r\n\r\n  \r\n"));
 
-        assertThat(answer.verdict()).isEqualTo("202 confirmed");
+        assertThat(reply.summary()).isEqualTo("202 confirmed");
         assertThat(bodies()).containsExactly("{\"n\": 1}", "2");
     }
 
     @Test
     void everyFieldBecomesItsProperty() {
-        Answer answer = BatchFormat.JSON.post(gateway, List.of("""
+        HttpReply reply = BatchFormat.JSON.post(gateway, List.of("""
                 {"queue": "%s", "text": "", "messageId": "m-1", "contentType": "text/csv", "contentEncoding": "gzip",
                  "type": "t", "correlationId": "c", "replyTo": "r", "appId": "a",
                  "priority": 255, "ttlMs": 315360000000, "persistent": false, "headers": null}
                 """.formatted(route.queue())));
 
-        assertThat(answer.verdict()).isEqualTo("202 confirmed");
+        assertThat(reply.summary()).isEqualTo("202 confirmed");
         assertThat(BROKER.drain(route.queue()).get(0).getProperties())
                 .isEqualTo(new BasicProperties(
                         "text/csv", "gzip", null, 1, 255, "c", "r", "315360000000", "m-1", null, "t", null, "a", null));
@@ -107,9 +107,9 @@ class BatchIT {
                 "text": "", "headers": {"big": 9007199254740993, "price": 21474836.48, "yes": true, "no": null,
                                         "Name": "é", "table": {"a": [1, null]}}""";
 
-        Answer answer = BatchFormat.JSON.post(gateway, List.of(item(headers)), "traceparent", traceparent);
+        HttpReply reply = BatchFormat.JSON.post(gateway, List.of(item(headers)), "traceparent", traceparent);
 
-        assertThat(answer.verdict()).isEqualTo("202 confirmed");
+        assertThat(reply.summary()).isEqualTo("202 confirmed");
         Map<String, Object> arrived =
                 BROKER.drain(route.queue()).get(0).getProperties().getHeaders();
         assertThat(arrived)
@@ -131,9 +131,9 @@ class BatchIT {
         String body = format.body(
                 texts.stream().map(text -> item("\"text\": \"" + text + "\"")).toList());
 
-        Answer answer = format.post(gateway, body + " ".repeat((10 << 20) - body.length()));
+        HttpReply reply = format.post(gateway, body + " ".repeat((10 << 20) - body.length()));
 
-        assertThat(answer.verdict()).isEqualTo("202 confirmed");
+        assertThat(reply.summary()).isEqualTo("202 confirmed");
         assertThat(bodies().equals(texts)).as("all 1,000, in order").isTrue();
     }
 
@@ -164,9 +164,9 @@ class BatchIT {
         List<String> statuses = List.of("202", "422", "404", "409", "502");
 
         for (int size = 2; size <= statuses.size(); size++) {
-            Answer answer = BatchFormat.NDJSON.post(gateway, leastUrgentFirst.subList(0, size));
-            assertThat(results(answer, "status")).isEqualTo(statuses.subList(0, size));
-            assertThat(answer.status()).hasToString(statuses.get(size - 1));
+            HttpReply reply = BatchFormat.NDJSON.post(gateway, leastUrgentFirst.subList(0, size));
+            assertThat(results(reply, "status")).isEqualTo(statuses.subList(0, size));
+            assertThat(reply.status()).hasToString(statuses.get(size - 1));
         }
         assertThat(bodies()).containsExactly("first", "fine", "fine", "fine", "fine");
     }
@@ -176,9 +176,9 @@ class BatchIT {
         String late = "{\"exchange\": \"%s\", \"routingKey\": \"late\", \"text\": \"b\"}".formatted(route.exchange());
         List<String> items = List.of(item("\"text\": \"a\""), item("\"text\": \"a\""), late);
 
-        Answer first = BatchFormat.JSON.post(gateway, items, "Idempotency-Key", "k");
+        HttpReply first = BatchFormat.JSON.post(gateway, items, "Idempotency-Key", "k");
         BROKER.bind(route.exchange(), route.queue(), "late");
-        Answer second = BatchFormat.JSON.post(gateway, items, "Idempotency-Key", "k");
+        HttpReply second = BatchFormat.JSON.post(gateway, items, "Idempotency-Key", "k");
 
         assertThat(results(first, "status")).containsExactly("202", "202", "422");
         assertThat(results(second, "duplicate")).containsExactly("true", "true", "false");
@@ -195,29 +195,29 @@ class BatchIT {
 
     @Test
     void anItemIsRecognisedByItsReturnedIdInAnotherBatchOrAloneUnlessRepublished() {
-        Answer first = BatchFormat.JSON.post(gateway, List.of(item("\"json\": 1")), "Idempotency-Key", "k");
+        HttpReply first = BatchFormat.JSON.post(gateway, List.of(item("\"json\": 1")), "Idempotency-Key", "k");
         String id = results(first, "messageId").get(0);
         String again = "\"json\": 1, \"messageId\": \"" + id + "\"";
 
-        Answer inBatch = BatchFormat.NDJSON.post(gateway, List.of(item(again)));
-        Answer alone = gateway.post(
+        HttpReply inBatch = BatchFormat.NDJSON.post(gateway, List.of(item(again)));
+        HttpReply alone = gateway.post(
                 route.path("routingKey=order.created"), "1", "Content-Type", "application/json", "Idempotency-Key", id);
         BatchFormat.NDJSON.post(gateway, List.of(item(again + ", \"republish\": true")));
 
         assertThat(results(inBatch, "duplicate")).containsExactly("true");
-        assertThat(alone.verdict()).isEqualTo("202 duplicate");
+        assertThat(alone.summary()).isEqualTo("202 duplicate");
         assertThat(BROKER.drainIds(route.queue())).containsExactly(id, id);
     }
 
     @Test
     void oneIdMayGoToTwoDestinations() {
-        Answer answer = BatchFormat.JSON.post(
+        HttpReply reply = BatchFormat.JSON.post(
                 gateway,
                 List.of(
                         item("\"messageId\": \"same\", \"text\": \"\""),
                         "{\"queue\": \"%s\", \"messageId\": \"same\", \"text\": \"\"}".formatted(route.queue())));
 
-        assertThat(answer.verdict()).isEqualTo("202 confirmed");
+        assertThat(reply.summary()).isEqualTo("202 confirmed");
         assertThat(BROKER.drainIds(route.queue())).containsExactly("same", "same");
     }
 
@@ -231,8 +231,8 @@ class BatchIT {
                 .toList();
     }
 
-    private static List<String> results(Answer answer, String field) {
-        return answer.json().required("results").findValues(field).stream()
+    private static List<String> results(HttpReply reply, String field) {
+        return reply.json().required("results").findValues(field).stream()
                 .map(JsonNode::asText)
                 .toList();
     }

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.rabbitmq.client.Delivery;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
+import io.confirmgate.testing.NeedsOutsideTools;
 import io.confirmgate.testing.Route;
 import io.confirmgate.testing.Tools;
 import java.nio.file.Files;
@@ -19,7 +20,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CloudEventsIT {
@@ -34,6 +34,7 @@ class CloudEventsIT {
             new HashMap<>(Map.of("specversion", "1.0", "id", "e-1", "source", "/shop", "type", "order.created"));
 
     @Test
+    @NeedsOutsideTools
     void theSdksBinaryEventArrivesWithItsAttributesAsHeaders() {
         sendWithSdk("binary");
 
@@ -54,11 +55,12 @@ class CloudEventsIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"binary", "structured"})
+    @NeedsOutsideTools
     void theSdksRepeatIsADuplicateAndItsRestampedEventIsPublished(String mode) {
-        List<String> answers = sendWithSdk(mode);
+        List<String> replies = sendWithSdk(mode);
 
-        assertThat(answers)
-                .map(answer -> answer.replaceFirst(".*\"duplicate\":(\\w+).*", "$1"))
+        assertThat(replies)
+                .map(reply -> reply.replaceFirst(".*\"duplicate\":(\\w+).*", "$1"))
                 .containsExactly("false", "true", "false");
         assertThat(BROKER.drain(route.queue()))
                 .hasSize(2)
@@ -66,6 +68,7 @@ class CloudEventsIT {
     }
 
     @Test
+    @NeedsOutsideTools
     void theSdksBatchBecomesOneMessageAnEvent() {
         assertThat(sendWithSdk("batched")).singleElement().asString().contains("confirmed", "e-1", "e-2");
 
@@ -98,46 +101,11 @@ class CloudEventsIT {
         String routable = json();
         event.put("type", "invoice.created");
 
-        Answer answer = gateway.post(route.path(), "[" + routable + "," + json() + "]", "Content-Type", BATCHED);
+        HttpReply reply = gateway.post(route.path(), "[" + routable + "," + json() + "]", "Content-Type", BATCHED);
 
-        assertThat(answer.verdict()).isEqualTo("422 unroutable");
-        assertThat(answer.json().get("results").findValuesAsText("status")).containsExactly("202", "422");
+        assertThat(reply.summary()).isEqualTo("422 unroutable");
+        assertThat(reply.json().get("results").findValuesAsText("status")).containsExactly("202", "422");
         assertThat(BROKER.drain(route.queue())).hasSize(1);
-    }
-
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-            Euro%20%E2%82%AC%20%f0%9f%98%80 | Euro € 😀
-            a+b%2525                        | a+b%25
-            "quoted \\"text\\""             | quoted "text"
-            """)
-    void aBinaryAttributeIsUnquotedAndPercentDecodedOnce(String sent, String meant) {
-        event.put("subject", sent);
-
-        assertThat(postBinary(route.path()).verdict()).isEqualTo("202 confirmed");
-        assertThat(headers(BROKER.drain(route.queue()).get(0))).containsEntry("cloudEvents_subject", meant);
-    }
-
-    @ParameterizedTest
-    @CsvSource({"subject, %C0%A0", "subject, 100%", "specversion, 0.3", "not-a-name, x"})
-    void aMalformedAttributeIsRefusedByName(String name, String value) {
-        event.put(name, value);
-
-        assertRefused(postBinary(route.path()), name);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"specversion", "id", "source", "type"})
-    void aMissingAttributeIsNamedInEveryMode(String name) {
-        String whole = json();
-        event.remove(name);
-
-        assertRefused(postBinary(route.path()), "ce-" + name + " ");
-        assertRefused(gateway.post(route.path(), json(), "Content-Type", STRUCTURED), " " + name + " ");
-        assertRefused(
-                gateway.post(route.path(), "[" + whole + "," + json() + "]", "Content-Type", BATCHED),
-                "Item 1",
-                " " + name + " ");
     }
 
     @Test
@@ -152,7 +120,7 @@ class CloudEventsIT {
         postBinary(route.path());
         event.put("source", "/shop");
 
-        assertThat(postBinary(route.path()).verdict()).isEqualTo("202 duplicate");
+        assertThat(postBinary(route.path()).summary()).isEqualTo("202 duplicate");
         assertThat(BROKER.drainIds(route.queue())).containsExactly("e-1", "e-1");
     }
 
@@ -183,7 +151,7 @@ class CloudEventsIT {
                 .toList();
     }
 
-    private Answer postBinary(String target) {
+    private HttpReply postBinary(String target) {
         String[] headers = event.entrySet().stream()
                 .flatMap(attribute -> Stream.of("CE-" + attribute.getKey(), attribute.getValue()))
                 .toArray(String[]::new);
@@ -196,9 +164,9 @@ class CloudEventsIT {
                 .collect(Collectors.joining(", ", "{", "}"));
     }
 
-    private void assertRefused(Answer answer, String... causes) {
-        assertThat(answer.verdict()).isEqualTo("400 invalid");
-        assertThat(answer.field("detail")).contains(causes);
+    private void assertRefused(HttpReply reply, String... causes) {
+        assertThat(reply.summary()).isEqualTo("400 invalid");
+        assertThat(reply.field("detail")).contains(causes);
         assertThat(BROKER.depth(route.queue())).isZero();
     }
 

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -132,21 +132,21 @@ class OpenApiIT {
 
     /** Sends one message through each operation at once, checks the answers and returns their outcomes. */
     private List<String> send(Route route, String id, String text, String key) {
-        var answers = new EnumMap<Operation, CompletableFuture<Answer>>(Operation.class);
+        var replies = new EnumMap<Operation, CompletableFuture<HttpReply>>(Operation.class);
         for (Operation operation : Operation.values()) {
-            answers.put(operation, post(operation, route, id + "-" + operation, text, key));
+            replies.put(operation, post(operation, route, id + "-" + operation, text, key));
         }
         var outcomes = new ArrayList<String>();
-        answers.forEach((operation, pending) -> {
-            Answer answer = pending.join();
-            api.assertDescribes(operation.path, answer);
-            statusesSeen.computeIfAbsent(operation, o -> new TreeSet<>()).add(String.valueOf(answer.status()));
-            outcomes.add(answer.header("Confirmgate-Outcome"));
+        replies.forEach((operation, pending) -> {
+            HttpReply reply = pending.join();
+            api.assertDescribes(operation.path, reply);
+            statusesSeen.computeIfAbsent(operation, o -> new TreeSet<>()).add(String.valueOf(reply.status()));
+            outcomes.add(reply.header("Confirmgate-Outcome"));
         });
         return outcomes;
     }
 
-    private static CompletableFuture<Answer> post(
+    private static CompletableFuture<HttpReply> post(
             Operation operation, Route route, String id, String text, String key) {
         String target = operation
                 .path

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.admission.Admission;
 import io.confirmgate.admission.ManualLoop;
-import io.confirmgate.admission.Ticket;
+import io.confirmgate.admission.Reservation;
 import io.confirmgate.message.Attempt;
-import io.confirmgate.message.Draft;
 import io.confirmgate.message.Message;
+import io.confirmgate.message.MessageBuilder;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Recording;
@@ -15,18 +15,23 @@ import io.confirmgate.testing.TestSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class RetryPropertyTest {
     private static final Duration LONG = Duration.ofDays(1);
 
+    private static final Outcome RETURNED = Outcome.unroutable(new Outcome.Returned(312, "NO_ROUTE", null));
+
     private Recording broker;
     private ManualLoop loop;
     private RetryTable table;
+    private Doubts doubts;
     private Admission admission;
 
     @Test
@@ -34,22 +39,23 @@ class RetryPropertyTest {
         for (int seed = 0; seed < 300; seed++) {
             start(1000);
             Random random = new Random(seed);
-            // By id: the content that was confirmed, and whether the last attempt to be written is still in doubt.
+            // By id: the content that was confirmed, and whether any attempt that was written may be stored.
             Map<String, Byte> confirmed = new HashMap<>();
-            Map<String, Boolean> inDoubt = new HashMap<>();
+            Set<String> inDoubt = new HashSet<>();
             List<Attempt> written = new ArrayList<>();
             for (int step = 0; step < 300; step++) {
                 int dice = random.nextInt(10);
                 if (dice < 4) {
                     Message message = message("id" + random.nextInt(step / 20 + 2), random.nextInt(8) / 7);
-                    admission.arrive(loop).submit("client", List.of(message), outcomes -> {
-                        Outcome answer = outcomes.get(0);
-                        if (answer.is(Kind.CONFIRMED)) {
+                    admission.arrive(loop).submit("client", List.of(message), 0, outcomes -> {
+                        Outcome reply = doubts.review("client", message, outcomes.get(0));
+                        if (reply.is(Kind.CONFIRMED)) {
                             assertThat(confirmed).containsEntry(message.id(), message.body()[0]);
-                        } else if (answer.is(Kind.NOT_SENT)) {
+                        } else if (reply.is(Kind.NOT_SENT)) {
                             assertThat(confirmed).doesNotContainKey(message.id());
-                            assertThat(inDoubt.getOrDefault(message.id(), false))
-                                    .isFalse();
+                            assertThat(inDoubt).doesNotContain(message.id());
+                            assertThat(written)
+                                    .noneMatch(other -> other.message().id().equals(message.id()));
                         }
                     });
                 } else if (dice < 6 && !broker.attempts.isEmpty()) {
@@ -61,16 +67,17 @@ class RetryPropertyTest {
                                 .as("seed %d", seed)
                                 .noneMatch(other -> other.message().id().equals(id));
                         written.add(next);
-                        inDoubt.put(id, true);
                     }
                 } else if (dice < 8 && !written.isEmpty()) {
                     Attempt done = written.remove(random.nextInt(written.size()));
-                    Outcome verdict = List.of(Outcome.CONFIRMED, Outcome.NACKED, Outcome.unknown(""))
-                            .get(random.nextInt(3));
+                    Outcome verdict = List.of(Outcome.CONFIRMED, Outcome.NACKED, Outcome.unknown(""), RETURNED)
+                            .get(random.nextInt(4));
                     if (verdict.is(Kind.CONFIRMED)) {
                         confirmed.put(done.message().id(), done.message().body()[0]);
                     }
-                    inDoubt.put(done.message().id(), verdict.is(Kind.UNKNOWN));
+                    if (verdict.is(Kind.UNKNOWN) || verdict.is(Kind.NACKED)) {
+                        inDoubt.add(done.message().id());
+                    }
                     done.settle(verdict);
                 } else {
                     loop.passOldestDeadline();
@@ -100,26 +107,69 @@ class RetryPropertyTest {
     @Test
     void aGeneratedIdThatIsConfirmedInTimeIsNotKept() {
         start(100);
-        assertThat(confirm(new Draft().set("queue", "q").build(new byte[0]))).isEqualTo(Outcome.CONFIRMED);
+        assertThat(confirm(new MessageBuilder().queue("q").build(new byte[0]))).isEqualTo(Outcome.CONFIRMED);
         assertThat(table.size()).isZero();
     }
 
     @Test
     void aFullQueueStillKnowsARepeatButNeverComparesABodyThatItHasNotRead() {
         start(100);
-        Draft empty = new Draft().set("queue", "q").set("messageId", "empty");
+        MessageBuilder empty = new MessageBuilder().queue("q").id("empty");
         confirm(empty.build(new byte[0]));
         confirm(event(0));
-        Ticket ticket = admission.arrive(loop);
-        assertThat(Stream.of(
-                                empty.build(new byte[0]),
-                                empty.build(new byte[1]),
-                                empty.build(Message.UNREAD),
-                                event(1),
-                                message("new", 0))
-                        .map(message -> ticket.turnedAway("client", message, Ticket.FULL)
-                                .kind()))
+        assertThat(List.of(
+                        turnAway(empty.build(new byte[0])),
+                        turnAway(empty.build(new byte[1])),
+                        doubts.review("client", empty.envelope(), Reservation.FULL)
+                                .kind(),
+                        turnAway(event(1)),
+                        turnAway(message("new", 0))))
                 .containsExactly(Kind.CONFIRMED, Kind.CONFLICT, Kind.UNKNOWN, Kind.UNKNOWN, Kind.NOT_SENT);
+    }
+
+    @Test
+    void aNackStartsADoubtAndStillFreesItsIdForAChangedMessage() {
+        start(100);
+        settle(message("m", 0), Outcome.NACKED);
+
+        assertThat(turnAway(message("m", 0))).isEqualTo(Kind.UNKNOWN);
+        assertThat(confirm(message("m", 1))).isEqualTo(Outcome.CONFIRMED);
+    }
+
+    @Test
+    void aGeneratedIdThatWasNackedIsInDoubtWhenItIsSentBack() {
+        start(100);
+        Message first = new MessageBuilder().queue("q").build(new byte[1]);
+        settle(first, Outcome.NACKED);
+
+        assertThat(turnAway(message(first.id(), 0))).isEqualTo(Kind.UNKNOWN);
+    }
+
+    @Test
+    void confirmedIdsAreEvictedBeforeAnyDoubt() {
+        start(100);
+        settle(message("doubted", 0), Outcome.unknown(""));
+        confirm(event(0));
+        settle(event(1), Outcome.unknown(""));
+        for (int i = 0; i < 1000; i++) {
+            confirm(message("id" + i, 0));
+        }
+
+        assertThat(Stream.of(message("doubted", 0), event(1), message("new", 0)).map(this::turnAway))
+                .containsExactly(Kind.UNKNOWN, Kind.UNKNOWN, Kind.NOT_SENT);
+        assertThat(table.size()).isEqualTo(100);
+    }
+
+    @Test
+    void aTableThatHadToForgetADoubtNoLongerSaysNotSentOfAnyChosenId() {
+        start(10);
+        for (int i = 0; i < 11; i++) {
+            settle(message("id" + i, 0), Outcome.NACKED);
+        }
+
+        assertThat(turnAway(message("id0", 0))).isEqualTo(Kind.UNKNOWN);
+        assertThat(turnAway(new MessageBuilder().queue("q").build(new byte[0]))).isEqualTo(Kind.NOT_SENT);
+        assertThat(table.size()).isEqualTo(10);
     }
 
     @Test
@@ -131,8 +181,8 @@ class RetryPropertyTest {
     }
 
     private static Message event(int version) {
-        return new Draft()
-                .set("queue", "q")
+        return new MessageBuilder()
+                .queue("q")
                 .cloudEvent("e-1", "/shop", "created")
                 .build(new byte[] {(byte) version});
     }
@@ -141,19 +191,31 @@ class RetryPropertyTest {
         broker = new Recording();
         loop = new ManualLoop();
         table = new RetryTable(LONG, maxIds);
+        doubts = new Doubts(table, "/");
         admission = new Admission(
-                TestSettings.queue(8, 1000), new IdempotentPublisher(broker, "/", table, null), late -> {});
+                TestSettings.queue(8, 1000),
+                new IdempotentPublisher(broker, "/", table, null),
+                Runnable::run,
+                late -> {});
+    }
+
+    private Kind turnAway(Message message) {
+        return doubts.review("client", message, Reservation.FULL).kind();
     }
 
     private Outcome confirm(Message message) {
-        List<Outcome> answer = new ArrayList<>();
-        admission.arrive(loop).submit("client", List.of(message), answer::addAll);
-        broker.attempts.forEach(attempt -> attempt.settle(Outcome.CONFIRMED));
+        return settle(message, Outcome.CONFIRMED);
+    }
+
+    private Outcome settle(Message message, Outcome outcome) {
+        List<Outcome> reply = new ArrayList<>();
+        admission.arrive(loop).submit("client", List.of(message), 0, reply::addAll);
+        broker.attempts.forEach(attempt -> attempt.settle(outcome));
         broker.attempts.clear();
-        return answer.get(0);
+        return reply.get(0);
     }
 
     private static Message message(String id, int content) {
-        return new Draft().set("queue", "q").set("messageId", id).build(new byte[] {(byte) content});
+        return new MessageBuilder().queue("q").id(id).build(new byte[] {(byte) content});
     }
 }

@@ -11,9 +11,4 @@ public final class Recording implements Publisher {
     public void publish(List<Attempt> more) {
         attempts.addAll(more);
     }
-
-    @Override
-    public Outcome turnedAway(String client, Message message, Outcome notSent) {
-        return notSent;
-    }
 }

@@ -13,6 +13,7 @@ import io.confirmgate.testing.ApiKey;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.KubeApiServer;
+import io.confirmgate.testing.NeedsOutsideTools;
 import io.confirmgate.testing.Redis;
 import io.confirmgate.testing.Tools;
 import java.io.IOException;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Follows "Deploy to Kubernetes" in docs/operations.md, on a real kube-apiserver. */
+@NeedsOutsideTools
 class KubernetesIT {
     private static final String NAMESPACE = "confirmgate";
     private static final Broker broker = Broker.shared();
@@ -132,7 +134,7 @@ class KubernetesIT {
 
     private static void assertPublishes(Gateway gateway, String id) {
         assertThat(gateway.post(Gateway.queuePath(queue), "hi", "Authorization", key.bearer(), "Idempotency-Key", id)
-                        .verdict())
+                        .summary())
                 .isEqualTo("202 confirmed");
         assertThat(broker.drainIds(queue)).containsExactly(id);
     }

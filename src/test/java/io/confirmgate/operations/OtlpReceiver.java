@@ -9,6 +9,7 @@ import io.opentelemetry.proto.trace.v1.Span;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.impl.VertxBuilder;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -17,7 +18,9 @@ final class OtlpReceiver implements AutoCloseable {
     /** A gRPC message starts with a compression flag and a length. */
     private static final int PREFIX_BYTES = 5;
 
-    private final Vertx vertx = Vertx.vertx();
+    // Without the gateway's own transport, which is on the class path.
+    private final Vertx vertx =
+            new VertxBuilder().serviceProviders(List.of()).init().vertx();
     private final int port = Tools.freePort();
     private final List<Span> spans = new CopyOnWriteArrayList<>();
 

@@ -6,17 +6,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import io.confirmgate.testing.Tools;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.Span.SpanKind;
 import io.opentelemetry.proto.trace.v1.Status.StatusCode;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -57,9 +56,9 @@ class TracesAndLogsIT {
 
     @Test
     void theProducerSpanJoinsTheCallersTraceAndTravelsInTheMessage() {
-        Answer answer = gateway.post(path, "hi", "traceparent", traceparent, "tracestate", "shop=1");
+        HttpReply reply = gateway.post(path, "hi", "traceparent", traceparent, "tracestate", "shop=1");
 
-        Span span = producerSpanOf(answer);
+        Span span = producerSpanOf(reply);
         assertThat(hex(span.getTraceId())).isEqualTo(traceId);
         assertThat(span.getStatus().getCode()).isNotEqualTo(StatusCode.STATUS_CODE_ERROR);
         assertThat(attributes(span))
@@ -79,24 +78,23 @@ class TracesAndLogsIT {
     @Test
     void theSpanLastsUntilTheConfirm() {
         gateway.post(path, "opens the channel");
-        CompletableFuture<Answer> answer;
+        CompletableFuture<HttpReply> reply;
         Instant released;
         try (Fault ignored = proxy.holdReplies()) {
-            answer = gateway.postAsync(path, "hi");
-            gateway.awaitMetric("confirmgate_pending_messages", 1);
-            Tools.pause(Duration.ofMillis(300));
+            reply = gateway.postAsync(path, "hi");
+            Tools.eventually().until(() -> broker.depth(route.queue()) == 2);
             released = Instant.now();
         }
 
-        Instant end = Instant.EPOCH.plusNanos(producerSpanOf(answer.join()).getEndTimeUnixNano());
-        assertThat(end).isAfter(released.minusMillis(10));
+        Instant end = Instant.EPOCH.plusNanos(producerSpanOf(reply.join()).getEndTimeUnixNano());
+        assertThat(end).isAfter(released.minusMillis(1));
     }
 
     @Test
     void aRetryUnderANewSpanIsStillTheSameMessage() {
-        assertThat(gateway.post(path, "hi", "Idempotency-Key", traceId).verdict())
+        assertThat(gateway.post(path, "hi", "Idempotency-Key", traceId).summary())
                 .isEqualTo("202 confirmed");
-        assertThat(gateway.post(path, "hi", "Idempotency-Key", traceId).verdict())
+        assertThat(gateway.post(path, "hi", "Idempotency-Key", traceId).summary())
                 .isEqualTo("202 duplicate");
 
         assertThat(broker.drainIds(route.queue())).containsExactly(traceId);
@@ -104,12 +102,12 @@ class TracesAndLogsIT {
 
     @Test
     void aFailureIsAnErrorSpanAndAJsonLogLineWithItsIdAndNoBody() {
-        Answer answer = gateway.post(route.path("routingKey=nowhere"), "card 4242");
+        HttpReply reply = gateway.post(route.path("routingKey=nowhere"), "card 4242");
 
-        Span span = producerSpanOf(answer);
+        Span span = producerSpanOf(reply);
         assertThat(span.getStatus().getCode()).isEqualTo(StatusCode.STATUS_CODE_ERROR);
         assertThat(attributes(span)).containsValue("unroutable");
-        eventually().until(() -> gateway.log().contains(answer.field("messageId")));
+        eventually().until(() -> gateway.log().contains(reply.field("messageId")));
         assertThat(gateway.log()).doesNotContain("card 4242");
         assertThat(gateway.log().lines())
                 .allSatisfy(line -> assertThat(unchecked(() -> new ObjectMapper().readTree(line))
@@ -133,8 +131,8 @@ class TracesAndLogsIT {
                 .containsExactly(false, true);
     }
 
-    private static Span producerSpanOf(Answer answer) {
-        String id = answer.field("messageId");
+    private static Span producerSpanOf(HttpReply reply) {
+        String id = reply.field("messageId");
         return eventually()
                 .until(
                         () -> collector.spans().stream()

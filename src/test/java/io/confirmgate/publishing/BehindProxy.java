@@ -1,14 +1,14 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
-import static io.confirmgate.publishing.Requests.warm;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.warm;
 import static io.confirmgate.testing.Tools.eventually;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -49,7 +49,7 @@ abstract class BehindProxy {
     }
 
     /** Posts a message whose confirm comes after its answer. */
-    Answer postWithLateConfirm(String target, String body) {
+    HttpReply postWithLateConfirm(String target, String body) {
         try (Fault held = proxy.holdReplies()) {
             return gateway.post(target, body);
         }

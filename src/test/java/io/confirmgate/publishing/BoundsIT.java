@@ -1,24 +1,22 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.DUPLICATE;
-import static io.confirmgate.publishing.Requests.OVERLOADED;
-import static io.confirmgate.publishing.Requests.UNKNOWN;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.atOnce;
-import static io.confirmgate.publishing.Requests.awaitConfirmed;
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
-import static io.confirmgate.publishing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.DUPLICATE;
+import static io.confirmgate.testing.Requests.OVERLOADED;
+import static io.confirmgate.testing.Requests.UNKNOWN;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.awaitConfirmed;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.replies;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.RawConnection;
-import io.confirmgate.testing.Tools;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -38,27 +36,27 @@ class BoundsIT extends BehindProxy {
 
     @Test
     void messagesBeyondTheCountAreOverloadedAndTimedOutOnesKeepTheirPlace() {
-        List<Answer> answers;
+        List<HttpReply> replies;
         try (Fault held = proxy.holdReplies()) {
-            answers = answers(atOnce(2 * MAX_MESSAGES, i -> gateway.postAsync(route.path(), "body")));
+            replies = replies(atOnce(2 * MAX_MESSAGES, i -> gateway.postAsync(route.path(), "body")));
             assertThat(gateway.metric("confirmgate_pending_messages"))
-                    .isEqualTo(idsOf(answers, 504).size())
+                    .isEqualTo(idsOf(replies, 504).size())
                     .isLessThanOrEqualTo(MAX_MESSAGES);
             assertProblem(gateway.post(route.path(), "body"), OVERLOADED);
         }
 
-        assertOnlyTheUnknownAreStored(answers);
+        assertOnlyTheUnknownAreStored(replies);
     }
 
     @Test
     void messagesBeyondTheBytesAreOverloadedWithAnAnswerNotAReset() {
-        List<Answer> answers;
+        List<HttpReply> replies;
         try (Fault held = proxy.holdReplies()) {
-            answers = answers(atOnce(10, i -> gateway.postAsync(route.path(), LARGE)));
+            replies = replies(atOnce(10, i -> gateway.postAsync(route.path(), LARGE)));
         }
 
-        assertThat(idsOf(answers, 504)).hasSizeLessThanOrEqualTo(MAX_BYTES / LARGE.length);
-        assertOnlyTheUnknownAreStored(answers);
+        assertThat(idsOf(replies, 504)).hasSizeLessThanOrEqualTo(MAX_BYTES / LARGE.length);
+        assertOnlyTheUnknownAreStored(replies);
     }
 
     @Test
@@ -67,11 +65,11 @@ class BoundsIT extends BehindProxy {
         awaitNothingPending(gateway);
         try (Fault held = proxy.holdReplies()) {
             gateway.post(route.path("messageId=waiting"), "body");
-            answers(atOnce(2 * MAX_MESSAGES, i -> gateway.postAsync(route.path(), "filler")));
+            replies(atOnce(2 * MAX_MESSAGES, i -> gateway.postAsync(route.path(), "filler")));
 
-            assertThat(gateway.post(route.path("messageId=confirmed"), "body").verdict())
+            assertThat(gateway.post(route.path("messageId=confirmed"), "body").summary())
                     .isEqualTo(DUPLICATE);
-            assertThat(gateway.post(route.path("messageId=waiting"), "body").verdict())
+            assertThat(gateway.post(route.path("messageId=waiting"), "body").summary())
                     .isEqualTo(UNKNOWN);
         }
 
@@ -79,10 +77,10 @@ class BoundsIT extends BehindProxy {
         assertThat(broker.drainIds(route.queue())).containsOnlyOnce("confirmed", "waiting");
     }
 
-    private void assertOnlyTheUnknownAreStored(List<Answer> answers) {
-        assertThat(answers).map(Answer::verdict).containsOnly(UNKNOWN, OVERLOADED);
+    private void assertOnlyTheUnknownAreStored(List<HttpReply> replies) {
+        assertThat(replies).map(HttpReply::summary).containsOnly(UNKNOWN, OVERLOADED);
         awaitNothingPending(gateway);
-        assertThat(broker.drainIds(route.queue())).containsExactlyInAnyOrderElementsOf(idsOf(answers, 504));
+        assertThat(broker.drainIds(route.queue())).containsExactlyInAnyOrderElementsOf(idsOf(replies, 504));
     }
 
     @Test
@@ -106,12 +104,13 @@ class BoundsIT extends BehindProxy {
     void aTricklingCallerIsAnsweredAtTheDeadlineAndHoldsNothingAfterIt() throws IOException {
         try (var caller = new RawConnection(gateway)) {
             caller.beginPost(route.path(), 1000);
-            for (int i = 0; i < 5; i++) {
-                caller.send(new byte[1]);
-                Tools.pause(Duration.ofMillis(100));
-            }
+            caller.send(new byte[5]);
 
-            assertProblem(caller.answer(), OVERLOADED);
+            HttpReply reply = caller.reply();
+            assertProblem(reply, "503 not-sent slow-upload");
+            assertThat(reply.field("detail"))
+                    .contains("5 of 1000 bytes", "publish.timeout")
+                    .doesNotContain("Retry later");
             awaitNothingPending(gateway);
         }
         assertThat(broker.drain(route.queue())).isEmpty();
@@ -121,18 +120,18 @@ class BoundsIT extends BehindProxy {
     void aCallerThatHangsUpWhileWaitingCanStillLearnItsVerdict() throws IOException {
         try (Fault held = proxy.holdReplies();
                 var caller = new RawConnection(gateway)) {
-            caller.beginPost(route.path("messageId=m"), 0);
+            caller.beginPost(route.path("messageId=m"), 0, "Content-Type: text/plain");
             awaitDepth(1);
         }
 
-        assertThat(gateway.post(route.path("messageId=m"), "").verdict()).isEqualTo(DUPLICATE);
+        assertThat(gateway.post(route.path("messageId=m"), "").summary()).isEqualTo(DUPLICATE);
         assertThat(broker.drainIds(route.queue())).containsExactly("m");
     }
 
     @Test
     void aConfirmThatNeverComesIsGivenUp() {
         try (Fault stuck = broker.suspend(route.queue())) {
-            assertThat(gateway.post(route.path(), "body").verdict()).isEqualTo(UNKNOWN);
+            assertThat(gateway.post(route.path(), "body").summary()).isEqualTo(UNKNOWN);
             assertThat(gateway.metric("confirmgate_pending_messages")).isEqualTo(1);
 
             awaitNothingPending(gateway);

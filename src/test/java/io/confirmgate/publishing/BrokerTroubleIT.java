@@ -1,21 +1,21 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.UNAVAILABLE;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.awaitConfirmed;
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
-import static io.confirmgate.publishing.Requests.idsOf;
-import static io.confirmgate.publishing.Requests.warm;
 import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.UNAVAILABLE;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.awaitConfirmed;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.replies;
+import static io.confirmgate.testing.Requests.warm;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,18 +83,18 @@ class BrokerTroubleIT {
     @Test
     void anAlarmMakesWrittenMessagesUnknownAndNewOnesNotSent() {
         Route route = broker.route();
-        var answers = new ArrayList<Answer>();
+        var replies = new ArrayList<HttpReply>();
         // A connection that has never published hears of an alarm only when it does.
         broker.ctl("close_all_connections", "to start afresh");
         gateway.awaitReady();
 
         try (Fault alarm = broker.memoryAlarm()) {
             eventually().until(() -> {
-                answers.add(0, gateway.post(route.path(), "body"));
-                return answers.get(0).field("reason").equals("broker-blocked");
+                replies.add(0, gateway.post(route.path(), "body"));
+                return replies.get(0).field("reason").equals("broker-blocked");
             });
 
-            assertProblem(answers.get(0), "503 not-sent broker-blocked");
+            assertProblem(replies.get(0), "503 not-sent broker-blocked");
             assertThat(gateway.metric("confirmgate_broker_blocked")).isEqualTo(1);
             assertThat(gateway.probe("live")).isEqualTo(200);
             assertThat(gateway.probe("ready")).isEqualTo(200);
@@ -103,22 +103,20 @@ class BrokerTroubleIT {
         gateway.awaitMetric("confirmgate_broker_blocked", 0);
         awaitConfirmed(gateway, route);
         awaitNothingPending(gateway);
-        assertThat(idsOf(answers, 504)).isNotEmpty();
+        assertThat(idsOf(replies, 504)).isNotEmpty();
         assertThat(broker.drainIds(route.queue()))
-                .containsAll(idsOf(answers, 504))
-                .doesNotContainAnyElementsOf(idsOf(answers, 503));
+                .containsAll(idsOf(replies, 504))
+                .doesNotContainAnyElementsOf(idsOf(replies, 503));
     }
 
     @Test
     void aBodyOverTheBrokersOwnLowerLimitIsTooLarge() {
         Route route = warm(gateway, broker, broker.route());
 
-        assertProblem(
-                gateway.postAsync(route.path(), new byte[BROKERS_LIMIT + 1]).join(), "413 too-large");
-        Answer fitting =
-                gateway.postAsync(route.path(), new byte[BROKERS_LIMIT]).join();
+        assertProblem(gateway.post(route.path(), new byte[BROKERS_LIMIT + 1]), "413 too-large");
+        HttpReply fitting = gateway.post(route.path(), new byte[BROKERS_LIMIT]);
 
-        assertThat(fitting.verdict()).isEqualTo(CONFIRMED);
+        assertThat(fitting.summary()).isEqualTo(CONFIRMED);
         assertThat(broker.drainIds(route.queue())).containsExactly(fitting.field("messageId"));
     }
 }

@@ -1,20 +1,20 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.UNAVAILABLE;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.atOnce;
-import static io.confirmgate.publishing.Requests.awaitConfirmed;
-import static io.confirmgate.publishing.Requests.idsOf;
 import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Requests.UNAVAILABLE;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.awaitConfirmed;
+import static io.confirmgate.testing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.replies;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import io.confirmgate.testing.Tools;
 import java.util.List;
@@ -56,11 +56,11 @@ class ConnectionIT {
                 .env("CONFIRMGATE_BROKER_USERNAME", user)
                 .env("CONFIRMGATE_BROKER_PASSWORD", password)
                 .start()) {
-            var answers = answers(atOnce(40, i -> gateway.postAsync((i % 2 == 0 ? allowed : denied).path(), "")));
+            var replies = replies(atOnce(40, i -> gateway.postAsync((i % 2 == 0 ? allowed : denied).path(), "")));
 
-            assertThat(idsOf(answers, 403)).hasSize(20);
-            assertProblem(answers.get(1), "403 forbidden");
-            assertThat(broker.drainIds(allowed.queue())).hasSize(20).hasSameElementsAs(idsOf(answers, 202));
+            assertThat(idsOf(replies, 403)).hasSize(20);
+            assertProblem(replies.get(1), "403 forbidden");
+            assertThat(broker.drainIds(allowed.queue())).hasSize(20).hasSameElementsAs(idsOf(replies, 202));
             assertThat(broker.drain(denied.queue())).isEmpty();
             eventually()
                     .untilAsserted(() -> assertThat(broker.log())
@@ -73,11 +73,11 @@ class ConnectionIT {
         try (Gateway gateway = Gateway.on(broker.uri().replace("//", "//guest:" + SECRET + "@"))
                 .startUnready()) {
             eventually().until(() -> gateway.log().contains("ACCESS_REFUSED"));
-            Answer answer = gateway.post(queuePath("any"), "");
+            HttpReply reply = gateway.post(queuePath("any"), "");
 
-            assertProblem(answer, UNAVAILABLE);
+            assertProblem(reply, UNAVAILABLE);
             assertThat(List.of(
-                            answer.body(),
+                            reply.body(),
                             gateway.log(),
                             gateway.metrics(),
                             gateway.management().get("/q/health").asString()))

@@ -1,16 +1,16 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.encode;
 import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.encode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Delivery;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import io.confirmgate.testing.Tools;
 import java.io.ByteArrayInputStream;
@@ -37,11 +37,12 @@ class MessageIT {
     @Test
     void aBareRequestIsPersistentAndHasATimeOrderedId() {
         long before = System.currentTimeMillis();
-        Answer answer = gateway.post(route.path(), "");
-        Delivery delivery = delivered(answer);
+        HttpReply reply = gateway.send(gateway.request(route.path()).POST(BodyPublishers.noBody()))
+                .join();
+        Delivery delivery = delivered(reply);
 
         BasicProperties expected = new BasicProperties.Builder()
-                .messageId(answer.field("messageId"))
+                .messageId(reply.field("messageId"))
                 .deliveryMode(2)
                 .build();
         assertThat(delivery.getProperties())
@@ -51,7 +52,7 @@ class MessageIT {
         assertThat(delivery.getProperties().getHeaders()).isNullOrEmpty();
         assertThat(delivery.getEnvelope().getRoutingKey()).isEmpty();
         assertThat(delivery.getBody()).isEmpty();
-        UUID id = UUID.fromString(answer.header("Message-Id"));
+        UUID id = UUID.fromString(reply.header("Message-Id"));
         assertThat(id.version()).isEqualTo(7);
         assertThat(id.getMostSignificantBits() >>> 16).isBetween(before, System.currentTimeMillis());
     }
@@ -80,7 +81,7 @@ class MessageIT {
 
     @Test
     void onlyNamedHeadersAndTraceContextReachTheBroker() {
-        Answer answer = gateway.post(
+        HttpReply reply = gateway.post(
                 route.path("header.A=upper&header.a=lower&header.x-request-id=7&header.text=a+b;c%3Dd&header.empty="),
                 "",
                 "traceparent",
@@ -93,7 +94,7 @@ class MessageIT {
                 "client");
 
         var headers = new HashMap<String, String>();
-        delivered(answer).getProperties().getHeaders().forEach((name, value) -> headers.put(name, value.toString()));
+        delivered(reply).getProperties().getHeaders().forEach((name, value) -> headers.put(name, value.toString()));
         assertThat(headers)
                 .isEqualTo(Map.of(
                         "A",
@@ -115,19 +116,19 @@ class MessageIT {
     @ParameterizedTest
     @ValueSource(strings = {"order-1", "\"order-1\""})
     void theIdempotencyKeyIsTheMessageIdBareOrQuoted(String key) {
-        Answer answer = gateway.post(route.path("messageId=order-1"), "", "Idempotency-Key", key);
+        HttpReply reply = gateway.post(route.path("messageId=order-1"), "", "Idempotency-Key", key);
 
-        assertThat(delivered(answer).getProperties().getMessageId()).isEqualTo("order-1");
+        assertThat(delivered(reply).getProperties().getMessageId()).isEqualTo("order-1");
     }
 
     @Test
     void anIdThatNoHeaderCanHoldComesBackOnlyInTheBody() {
         String id = "заказ\r\n1";
-        Answer answer = gateway.post(route.path("messageId=" + encode(id)), "");
+        HttpReply reply = gateway.post(route.path("messageId=" + encode(id)), "");
 
-        assertThat(delivered(answer).getProperties().getMessageId()).isEqualTo(id);
-        assertThat(answer.field("messageId")).isEqualTo(id);
-        assertThat(answer.header("Message-Id")).isEmpty();
+        assertThat(delivered(reply).getProperties().getMessageId()).isEqualTo(id);
+        assertThat(reply.field("messageId")).isEqualTo(id);
+        assertThat(reply.header("Message-Id")).isEmpty();
     }
 
     @ParameterizedTest
@@ -171,14 +172,8 @@ class MessageIT {
             gzip.write("{}".getBytes(UTF_8));
         }
 
-        Delivery delivery = delivered(gateway.postAsync(
-                        route.path(),
-                        zipped.toByteArray(),
-                        "Content-Type",
-                        "application/json",
-                        "Content-Encoding",
-                        "gzip")
-                .join());
+        Delivery delivery = delivered(gateway.post(
+                route.path(), zipped.toByteArray(), "Content-Type", "application/json", "Content-Encoding", "gzip"));
 
         assertThat(delivery.getBody()).isEqualTo(zipped.toByteArray());
         assertThat(delivery.getProperties())
@@ -218,7 +213,7 @@ class MessageIT {
         broker.onChannel(channel -> channel.queueDeclare(name, true, false, false, null));
 
         Delivery delivery = delivered(gateway.post(route.path("routingKey=" + encode(name)), ""));
-        Answer toQueue = gateway.post(queuePath(encode(name)), "");
+        HttpReply toQueue = gateway.post(queuePath(encode(name)), "");
 
         assertThat(delivery.getEnvelope().getRoutingKey()).isEqualTo(name);
         assertThat(broker.drainIds(name)).containsExactly(toQueue.field("messageId"));
@@ -228,13 +223,13 @@ class MessageIT {
     void aBareSemicolonOrPlusInThePathIsPartOfTheName() {
         broker.onChannel(channel -> channel.queueDeclare("raw;a+b", true, false, false, null));
 
-        Answer answer = gateway.post(queuePath("raw;a+b"), "");
+        HttpReply reply = gateway.post(queuePath("raw;a+b"), "");
 
-        assertThat(broker.drainIds("raw;a+b")).containsExactly(answer.field("messageId"));
+        assertThat(broker.drainIds("raw;a+b")).containsExactly(reply.field("messageId"));
     }
 
-    private Delivery delivered(Answer answer) {
-        assertThat(answer.verdict()).as(answer.body()).isEqualTo(CONFIRMED);
+    private Delivery delivered(HttpReply reply) {
+        assertThat(reply.summary()).as(reply.body()).isEqualTo(CONFIRMED);
         List<Delivery> deliveries = broker.drain(route.queue());
         assertThat(deliveries).hasSize(1);
         return deliveries.get(0);

@@ -1,20 +1,20 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.OVERLOADED;
-import static io.confirmgate.publishing.Requests.UNAVAILABLE;
-import static io.confirmgate.publishing.Requests.UNKNOWN;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.atOnce;
-import static io.confirmgate.publishing.Requests.awaitConfirmed;
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
-import static io.confirmgate.publishing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.OVERLOADED;
+import static io.confirmgate.testing.Requests.UNAVAILABLE;
+import static io.confirmgate.testing.Requests.UNKNOWN;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.awaitConfirmed;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.replies;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -32,15 +32,15 @@ class NetworkTroubleIT extends BehindProxy {
     @ValueSource(strings = {"classic", "quorum", "stream"})
     void aConfirmHeldPastTheDeadlineIsUnknownThoughTheMessageIsStored(String queueType) {
         Route typed = broker.route(queueType, "#");
-        Answer warming = gateway.post(typed.path("messageId=warm"), "");
+        HttpReply warming = gateway.post(typed.path("messageId=warm"), "");
         assertThat(warming.status()).isIn(202, 504);
         awaitNothingPending(gateway);
 
-        Answer answer = postWithLateConfirm(typed.path(), "body");
+        HttpReply reply = postWithLateConfirm(typed.path(), "body");
 
-        assertProblem(answer, UNKNOWN);
+        assertProblem(reply, UNKNOWN);
         awaitNothingPending(gateway);
-        assertThat(broker.drainIds(typed.queue())).containsExactly("warm", answer.header("Message-Id"));
+        assertThat(broker.drainIds(typed.queue())).containsExactly("warm", reply.header("Message-Id"));
     }
 
     @Test
@@ -71,29 +71,29 @@ class NetworkTroubleIT extends BehindProxy {
     void aMessageStillUnwrittenAtItsDeadlineIsNeverSent() {
         Route cold = broker.route();
 
-        List<Answer> answers;
+        List<HttpReply> replies;
         // Until a new exchange has confirmed something, each of its few channels carries one message and the rest wait.
         try (Fault held = proxy.holdReplies()) {
-            answers = answers(atOnce(20, i -> gateway.postAsync(cold.path("messageId=m" + i), "")));
+            replies = replies(atOnce(20, i -> gateway.postAsync(cold.path("messageId=m" + i), "")));
         }
 
-        assertThat(answers).map(Answer::verdict).containsOnly(UNKNOWN, OVERLOADED);
+        assertThat(replies).map(HttpReply::summary).containsOnly(UNKNOWN, OVERLOADED);
         awaitNothingPending(gateway);
-        assertThat(broker.drainIds(cold.queue())).containsExactlyInAnyOrderElementsOf(idsOf(answers, 504));
+        assertThat(broker.drainIds(cold.queue())).containsExactlyInAnyOrderElementsOf(idsOf(replies, 504));
     }
 
     @Test
     void withTheWriterStuckInTheSocketEveryRequestIsStillAnswered() {
         byte[] mebibyte = new byte[1024 * 1024];
-        List<Answer> answers;
+        List<HttpReply> replies;
         try (Fault held = proxy.holdRequests()) {
-            answers = answers(atOnce(24, i -> gateway.postAsync(route.path("messageId=m" + i), mebibyte)));
+            replies = replies(atOnce(24, i -> gateway.postAsync(route.path("messageId=m" + i), mebibyte)));
         }
 
-        assertThat(answers).map(Answer::status).containsOnly(503, 504);
+        assertThat(replies).map(HttpReply::status).containsOnly(503, 504);
         awaitNothingPending(gateway);
         awaitConfirmed(gateway, route);
-        assertThat(broker.drainIds(route.queue())).doesNotContainAnyElementsOf(idsOf(answers, 503));
+        assertThat(broker.drainIds(route.queue())).doesNotContainAnyElementsOf(idsOf(replies, 503));
     }
 
     @Test

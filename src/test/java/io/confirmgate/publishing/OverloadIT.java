@@ -1,19 +1,19 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.atOnce;
-import static io.confirmgate.publishing.Requests.awaitConfirmed;
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
-import static io.confirmgate.publishing.Requests.idsOf;
-import static io.confirmgate.publishing.Requests.warm;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.awaitConfirmed;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.replies;
+import static io.confirmgate.testing.Requests.warm;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.RawConnection;
 import io.confirmgate.testing.Route;
 import io.confirmgate.testing.Tools;
@@ -38,30 +38,30 @@ class OverloadIT {
                         .set("confirmgate.publish.timeout", "3s")
                         .start()) {
             Route route = warm(gateway, broker, broker.route());
-            var answers = new ArrayList<Answer>();
+            var replies = new ArrayList<HttpReply>();
 
             try (Fault held = proxy.holdRequests()) {
                 var connections = new ArrayList<RawConnection>();
                 while (connections.size() < 2000) {
                     connections.add(new RawConnection(gateway));
                 }
-                List<Future<Answer>> uploads = connections.stream()
+                List<Future<HttpReply>> uploads = connections.stream()
                         .map(connection -> threads.submit(() -> {
                             try (connection) {
                                 connection.beginPost(route.path(), mebibyte.length);
                                 connection.send(mebibyte);
-                                return connection.answer();
+                                return connection.reply();
                             }
                         }))
                         .toList();
-                for (Future<Answer> upload : uploads) {
-                    answers.add(upload.get());
+                for (Future<HttpReply> upload : uploads) {
+                    replies.add(upload.get());
                 }
             }
 
-            assertThat(answers).map(Answer::status).containsOnly(503, 504);
+            assertThat(replies).map(HttpReply::status).containsOnly(503, 504);
             awaitNothingPending(gateway);
-            assertThat(broker.drainIds(route.queue())).isSubsetOf(idsOf(answers, 504));
+            assertThat(broker.drainIds(route.queue())).isSubsetOf(idsOf(replies, 504));
             awaitConfirmed(gateway, route);
             assertThat(gateway.log()).doesNotContain("OutOfMemoryError", "OutOfDirectMemoryError");
         } finally {
@@ -78,21 +78,21 @@ class OverloadIT {
                 .start()) {
             Route stuck = warm(gateway, broker, broker.route());
             Route healthy = warm(gateway, broker, broker.route());
-            List<Answer> flooded;
+            List<HttpReply> flooded;
 
             try (Fault suspended = broker.suspend(stuck.queue())) {
                 var flood = atOnce(1300, i -> gateway.postAsync(stuck.path(), "body"));
                 CompletableFuture.anyOf(flood.toArray(CompletableFuture[]::new)).join();
-                var during = answers(atOnce(50, i -> gateway.postAsync(healthy.path(), "body")));
-                flooded = answers(flood);
-                var after = answers(atOnce(50, i -> gateway.postAsync(healthy.path(), "body")));
+                var during = replies(atOnce(50, i -> gateway.postAsync(healthy.path(), "body")));
+                flooded = replies(flood);
+                var after = replies(atOnce(50, i -> gateway.postAsync(healthy.path(), "body")));
 
-                assertThat(during).map(Answer::verdict).containsOnly(CONFIRMED);
-                assertThat(after).map(Answer::verdict).containsOnly(CONFIRMED);
+                assertThat(during).map(HttpReply::summary).containsOnly(CONFIRMED);
+                assertThat(after).map(HttpReply::summary).containsOnly(CONFIRMED);
                 assertThat(broker.drain(healthy.queue())).hasSize(100);
             }
 
-            assertThat(flooded).map(Answer::status).containsOnly(503, 504);
+            assertThat(flooded).map(HttpReply::status).containsOnly(503, 504);
             awaitNothingPending(gateway);
             assertThat(broker.drainIds(stuck.queue())).containsExactlyInAnyOrderElementsOf(idsOf(flooded, 504));
         }

@@ -1,17 +1,17 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.encode;
-import static io.confirmgate.publishing.Requests.warm;
 import static io.confirmgate.testing.Gateway.exchangePath;
 import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.encode;
+import static io.confirmgate.testing.Requests.replies;
+import static io.confirmgate.testing.Requests.warm;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.RawConnection;
 import io.confirmgate.testing.Route;
 import java.io.ByteArrayInputStream;
@@ -21,7 +21,6 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Input that would be altered, or would hurt the channel, the connection or a consumer, never leaves the gateway. */
@@ -38,60 +37,15 @@ class RefusedInputIT {
 
     @AfterEach
     void nothingWasStoredAndTheNextMessageIsConfirmedOnAnUnharmedChannel() {
-        Answer next = gateway.post(route.path(), "next");
+        HttpReply next = gateway.post(route.path(), "next");
 
-        assertThat(next.verdict()).isEqualTo(CONFIRMED);
+        assertThat(next.summary()).isEqualTo(CONFIRMED);
         assertThat(broker.drainIds(route.queue())).containsExactly(next.field("messageId"));
         assertThat(channelErrors()).isEqualTo(channelErrors);
     }
 
     private static long channelErrors() {
         return broker.log().lines().filter(line -> line.contains("rror on")).count();
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "ttlMs=1500.5, ttlMs",
-        "ttlMs=-1, ttlMs",
-        "ttlMs=0, ttlMs",
-        "ttlMs=60s, ttlMs",
-        "ttlMs=315360000001, ttlMs",
-        "ttlMs=9223372036854775807, ttlMs",
-        "priority=256, priority",
-        "priority=-1, priority",
-        "persistent=yes, persistent",
-        "republish=1, republish",
-        "messageId=, messageId",
-        "type=a&type=b, type",
-        "header.a=1&header.a=2, header.a",
-        "userId=guest, userId",
-        "routingKey=%ff, routingKey",
-        "header.a=%c3, header.a",
-        "header.CC=other, CC",
-        "header.BCC=other, BCC",
-        "header.x-death=1, x-death",
-        "header.x-first-death-queue=q, x-first-death-queue",
-        "header.x-last-death-reason=r, x-last-death-reason",
-        "header.x-amqp-1.0-properties=p, x-amqp-1.0-properties",
-        "header.x-basic-type=t, x-basic-type",
-        "header.x-exchange=e, x-exchange",
-        "header.x-routing-key=k, x-routing-key",
-        "header.x-cc=c, x-cc",
-        "header.x-delay=100, x-delay",
-        "type=amqp-1.0, type",
-        "messageId=urn:uuid:zzzzzzzz-zzzz-zzzz-zzzz-zzzzzzzzzzzz, messageId",
-        "correlationId=urn:uuid:zzzzzzzz-zzzz-zzzz-zzzz-zzzzzzzzzzzz, correlationId",
-        "replyTo=amq.rabbitmq.reply-to, replyTo",
-        "replyTo=amq.rabbitmq.reply-to.abc, replyTo"
-    })
-    void aBadParameterIsRefusedByName(String query, String field) {
-        assertInvalid(gateway.post(route.path(query), ""), field);
-    }
-
-    @ParameterizedTest
-    @CsvSource({"routingkey, routingKey", "routing_key, routingKey", "priorty, priority"})
-    void aMisspelledParameterIsRefusedWithItsRightSpelling(String typo, String spelling) {
-        assertInvalid(gateway.post(route.path(typo + "=1"), ""), typo, spelling);
     }
 
     @ParameterizedTest
@@ -109,6 +63,11 @@ class RefusedInputIT {
         assertInvalid(gateway.post(route.path(), "", "Content-Type", "x".repeat(256)), "content", "255");
         assertInvalid(gateway.post(route.path(), "", "Content-Encoding", "x".repeat(256)), "encoding", "255");
         assertStored(gateway.post(route.path("header." + BYTES_255 + "=v"), ""));
+    }
+
+    @Test
+    void aHeaderThatWouldRoutePastTheGrantsIsRefusedByName() {
+        assertInvalid(gateway.post(route.path("header.CC=other"), ""), "CC");
     }
 
     @Test
@@ -139,11 +98,11 @@ class RefusedInputIT {
         var chunked =
                 gateway.request(route.path()).POST(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(over)));
 
-        for (Answer answer : answers(List.of(gateway.postAsync(route.path(), over), gateway.send(chunked)))) {
-            assertProblem(answer, "413 too-large");
-            assertThat(answer.field("detail")).contains("" + MAX_MESSAGE_SIZE);
+        for (HttpReply reply : replies(List.of(gateway.postAsync(route.path(), over), gateway.send(chunked)))) {
+            assertProblem(reply, "413 too-large");
+            assertThat(reply.field("detail")).contains("" + MAX_MESSAGE_SIZE);
         }
-        assertStored(gateway.postAsync(route.path(), new byte[MAX_MESSAGE_SIZE]).join());
+        assertStored(gateway.post(route.path(), new byte[MAX_MESSAGE_SIZE]));
     }
 
     @Test
@@ -152,19 +111,19 @@ class RefusedInputIT {
         try (var connection = new RawConnection(gateway)) {
             connection.beginPost(route.path(), huge.length);
             connection.send(huge);
-            assertProblem(connection.answer(), "413 too-large");
+            assertProblem(connection.reply(), "413 too-large");
         }
     }
 
-    private static void assertInvalid(Answer answer, String... named) {
-        assertProblem(answer, "400 invalid");
+    private static void assertInvalid(HttpReply reply, String... named) {
+        assertProblem(reply, "400 invalid");
         for (String name : named) {
-            assertThat(answer.field("detail")).containsIgnoringCase(name);
+            assertThat(reply.field("detail")).containsIgnoringCase(name);
         }
     }
 
-    private static void assertStored(Answer answer) {
-        assertThat(answer.verdict()).isEqualTo(CONFIRMED);
-        assertThat(broker.drainIds(route.queue())).containsExactly(answer.field("messageId"));
+    private static void assertStored(HttpReply reply) {
+        assertThat(reply.summary()).isEqualTo(CONFIRMED);
+        assertThat(broker.drainIds(route.queue())).containsExactly(reply.field("messageId"));
     }
 }

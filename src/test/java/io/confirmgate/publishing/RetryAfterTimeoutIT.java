@@ -1,19 +1,19 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.CONFLICT;
-import static io.confirmgate.publishing.Requests.DUPLICATE;
-import static io.confirmgate.publishing.Requests.UNAVAILABLE;
-import static io.confirmgate.publishing.Requests.UNKNOWN;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.CONFLICT;
+import static io.confirmgate.testing.Requests.DUPLICATE;
+import static io.confirmgate.testing.Requests.UNAVAILABLE;
+import static io.confirmgate.testing.Requests.UNKNOWN;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.awaitConfirmed;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Fault;
-import io.confirmgate.testing.Tools;
-import java.time.Duration;
+import io.confirmgate.testing.HttpReply;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,15 +23,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RetryAfterTimeoutIT extends BehindProxy {
     @Test
     void aRepeatWaitsForTheFirstAttemptsConfirmToItsOwnDeadline() {
-        CompletableFuture<Answer> third;
+        CompletableFuture<HttpReply> third;
         try (Fault held = proxy.holdReplies()) {
             assertThat(post("messageId=m")).isEqualTo(UNKNOWN);
             assertThat(post("messageId=m")).isEqualTo(UNKNOWN);
             third = gateway.postAsync(route.path("messageId=m"), "body");
-            Tools.pause(Duration.ofMillis(100));
+            gateway.awaitMetric("confirmgate_pending_messages", 2);
         }
 
-        assertThat(third.join().verdict()).isEqualTo(DUPLICATE);
+        assertThat(third.join().summary()).isEqualTo(DUPLICATE);
         assertThat(stored()).containsExactly("m");
     }
 
@@ -39,20 +39,20 @@ class RetryAfterTimeoutIT extends BehindProxy {
     @ValueSource(strings = {"messageId=m", "routingKey=with-a-generated-id"})
     void aConfirmThatArrivesAfterIts504IsRemembered(String query) {
         double late = gateway.metric("confirmgate_late_verdicts_total", "outcome=confirmed");
-        Answer first = postWithLateConfirm(route.path(query), "body");
-        assertThat(first.verdict()).isEqualTo(UNKNOWN);
+        HttpReply first = postWithLateConfirm(route.path(query), "body");
+        assertThat(first.summary()).isEqualTo(UNKNOWN);
         gateway.awaitMetric("confirmgate_late_verdicts_total", late + 1, "outcome=confirmed");
 
-        Answer retry = gateway.post(route.path(query), "body", "Idempotency-Key", first.field("messageId"));
+        HttpReply retry = gateway.post(route.path(query), "body", "Idempotency-Key", first.field("messageId"));
 
-        assertThat(retry.verdict()).isEqualTo(DUPLICATE);
+        assertThat(retry.summary()).isEqualTo(DUPLICATE);
         assertThat(stored()).containsExactly(first.field("messageId"));
     }
 
     @Test
     void aReturnThatArrivesAfterIts504FreesTheId() {
         broker.onChannel(channel -> channel.queueUnbind(route.queue(), route.exchange(), "#"));
-        assertThat(postWithLateConfirm(route.path("messageId=m"), "body").verdict())
+        assertThat(postWithLateConfirm(route.path("messageId=m"), "body").summary())
                 .isEqualTo(UNKNOWN);
         gateway.awaitMetric("confirmgate_late_verdicts_total", 1, "outcome=unroutable");
         broker.bind(route.exchange(), route.queue(), "#");
@@ -79,9 +79,33 @@ class RetryAfterTimeoutIT extends BehindProxy {
 
         assertThat(post("messageId=m")).isEqualTo(CONFIRMED);
         assertThat(post("messageId=m")).isEqualTo(DUPLICATE);
-        assertThat(gateway.post(route.path("messageId=new"), "changed").verdict())
+        assertThat(gateway.post(route.path("messageId=new"), "changed").summary())
                 .isEqualTo(CONFIRMED);
         assertThat(stored()).containsExactly("m", "m", "new");
+    }
+
+    @Test
+    void aStoredMessageStaysInDoubtThroughANackAndALostBroker() {
+        try (Fault held = proxy.holdReplies()) {
+            assertThat(post("messageId=m")).isEqualTo(UNKNOWN);
+            awaitDepth(1);
+            proxy.cut();
+        }
+        awaitConfirmed(gateway, broker.route());
+        broker.bind(
+                route.exchange(),
+                broker.queue("classic", Map.of("x-max-length", 0, "x-overflow", "reject-publish")),
+                "#");
+        assertThat(post("messageId=m")).isEqualTo("502 nacked");
+        assertThat(post("messageId=nacked")).isEqualTo("502 nacked");
+
+        try (Fault outage = proxy.outage()) {
+            gateway.awaitMetric("confirmgate_broker_connected", 0);
+            assertThat(List.of("m", "nacked", "new"))
+                    .map(id -> post("messageId=" + id))
+                    .containsExactly(UNKNOWN, UNKNOWN, UNAVAILABLE);
+        }
+        assertThat(stored()).containsExactly("m", "m", "nacked");
     }
 
     @Test
@@ -94,7 +118,7 @@ class RetryAfterTimeoutIT extends BehindProxy {
     }
 
     private String post(String query) {
-        return gateway.post(route.path(query), "body").verdict();
+        return gateway.post(route.path(query), "body").summary();
     }
 
     private List<String> stored() {

@@ -1,23 +1,21 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.CONFLICT;
-import static io.confirmgate.publishing.Requests.DUPLICATE;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.atOnce;
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
 import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.CONFLICT;
+import static io.confirmgate.testing.Requests.DUPLICATE;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.replies;
 import static io.confirmgate.testing.Tools.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
-import io.confirmgate.testing.Tools;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -33,7 +31,7 @@ class RetryIT {
         double duplicates = gateway.metric("confirmgate_duplicates_total");
 
         assertThat(post("messageId=m")).isEqualTo(CONFIRMED);
-        assertThat(gateway.post(route.path(), "body", "Idempotency-Key", "m").verdict())
+        assertThat(gateway.post(route.path(), "body", "Idempotency-Key", "m").summary())
                 .isEqualTo(DUPLICATE);
 
         assertThat(stored()).containsExactly("m");
@@ -42,10 +40,10 @@ class RetryIT {
 
     @Test
     void simultaneousRepeatsArePublishedOnce() {
-        var answers = answers(atOnce(30, i -> gateway.postAsync(route.path("messageId=m"), "body")));
+        var replies = replies(atOnce(30, i -> gateway.postAsync(route.path("messageId=m"), "body")));
 
-        assertThat(answers)
-                .map(Answer::verdict)
+        assertThat(replies)
+                .map(HttpReply::summary)
                 .containsOnly(CONFIRMED, DUPLICATE)
                 .containsOnlyOnce(CONFIRMED);
         assertThat(stored()).containsExactly("m");
@@ -66,7 +64,7 @@ class RetryIT {
         assertThat(gateway.post(target, "3").status()).isEqualTo(502);
         broker.drain(late.queue());
 
-        assertThat(gateway.post(target, "4").verdict()).isEqualTo(CONFIRMED);
+        assertThat(gateway.post(target, "4").summary()).isEqualTo(CONFIRMED);
         assertThat(broker.drain(late.queue()))
                 .map(delivery -> new String(delivery.getBody(), UTF_8))
                 .containsExactly("4");
@@ -77,7 +75,7 @@ class RetryIT {
         post("messageId=m");
 
         assertProblem(gateway.post(route.path("messageId=m"), "other body"), CONFLICT);
-        assertProblem(gateway.post(route.path("messageId=m"), "body", "Content-Type", "text/plain"), CONFLICT);
+        assertProblem(gateway.post(route.path("messageId=m"), "body", "Content-Type", "text/csv"), CONFLICT);
         assertThat(post("messageId=m&priority=1")).isEqualTo(CONFLICT);
         assertThat(post("messageId=m&header.a=1")).isEqualTo(CONFLICT);
         assertThat(stored()).containsExactly("m");
@@ -87,7 +85,7 @@ class RetryIT {
     void traceContextAndTheOrderOfHeadersDoNotMakeADifferentMessage() {
         post("messageId=m&header.a=1&header.b=2");
 
-        Answer repeat = gateway.post(
+        HttpReply repeat = gateway.post(
                 route.path("header.b=2&header.a=1&messageId=m"),
                 "body",
                 "traceparent",
@@ -95,7 +93,7 @@ class RetryIT {
                 "tracestate",
                 "vendor=2");
 
-        assertThat(repeat.verdict()).isEqualTo(DUPLICATE);
+        assertThat(repeat.summary()).isEqualTo(DUPLICATE);
         assertThat(stored()).containsExactly("m");
     }
 
@@ -104,7 +102,7 @@ class RetryIT {
         assertThat(post("messageId=m&routingKey=a")).isEqualTo(CONFIRMED);
         assertThat(post("messageId=m&routingKey=" + route.queue())).isEqualTo(CONFIRMED);
         assertThat(gateway.post(queuePath(route.queue()) + "?messageId=m", "body")
-                        .verdict())
+                        .summary())
                 .isEqualTo(CONFIRMED);
 
         assertThat(stored()).containsExactly("m", "m", "m");
@@ -133,20 +131,20 @@ class RetryIT {
                 .set("confirmgate.idempotency.max-ids", 10)
                 .set("confirmgate.idempotency.window", "2s")
                 .start()) {
-            var first = answers(atOnce(50, i -> forgetful.postAsync(route.path("messageId=m" + i), "")));
+            var first = replies(atOnce(50, i -> forgetful.postAsync(route.path("messageId=m" + i), "")));
             eventually().until(() -> forgetful.metric("confirmgate_idempotency_evictions_total") > 0);
             eventually().until(() -> forgetful.metric("confirmgate_idempotency_ids") <= 10);
-            Tools.pause(Duration.ofMillis(2100));
-            var second = answers(atOnce(50, i -> forgetful.postAsync(route.path("messageId=m" + i), "")));
+            forgetful.awaitMetric("confirmgate_idempotency_ids", 0);
+            var second = replies(atOnce(50, i -> forgetful.postAsync(route.path("messageId=m" + i), "")));
 
-            assertThat(first).map(Answer::verdict).containsOnly(CONFIRMED);
-            assertThat(second).map(Answer::verdict).containsOnly(CONFIRMED);
+            assertThat(first).map(HttpReply::summary).containsOnly(CONFIRMED);
+            assertThat(second).map(HttpReply::summary).containsOnly(CONFIRMED);
             assertThat(stored()).hasSize(100);
         }
     }
 
     private String post(String query) {
-        return gateway.post(route.path(query), "body").verdict();
+        return gateway.post(route.path(query), "body").summary();
     }
 
     private List<String> stored() {

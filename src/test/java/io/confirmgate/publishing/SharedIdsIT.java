@@ -1,10 +1,10 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.DUPLICATE;
-import static io.confirmgate.publishing.Requests.UNKNOWN;
-import static io.confirmgate.publishing.Requests.warm;
 import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.DUPLICATE;
+import static io.confirmgate.testing.Requests.UNKNOWN;
+import static io.confirmgate.testing.Requests.warm;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -152,7 +152,7 @@ class SharedIdsIT {
     }
 
     private String post(Gateway replica, String body) {
-        return replica.post(route.path("messageId=order-1"), body).verdict();
+        return replica.post(route.path("messageId=order-1"), body).summary();
     }
 
     /** A replica tells Redis after it answers. */

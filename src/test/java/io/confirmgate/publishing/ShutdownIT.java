@@ -1,22 +1,21 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.atOnce;
-import static io.confirmgate.publishing.Requests.idsOf;
-import static io.confirmgate.publishing.Requests.warm;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.replies;
+import static io.confirmgate.testing.Requests.warm;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.RawConnection;
 import io.confirmgate.testing.Route;
-import io.confirmgate.testing.Tools;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -41,7 +40,7 @@ class ShutdownIT {
         gateway.set("confirmgate.shutdown.delay", "3s").start();
 
         Route route = warm(gateway, broker, broker.route());
-        var accepted = new ArrayList<CompletableFuture<Answer>>();
+        var accepted = new ArrayList<CompletableFuture<HttpReply>>();
 
         try (Fault held = proxy.holdReplies()) {
             accepted.addAll(atOnce(20, i -> gateway.postAsync(route.path(), "before the signal")));
@@ -49,7 +48,7 @@ class ShutdownIT {
 
             gateway.terminate();
             eventually().until(() -> gateway.probe("ready") == 503);
-            Answer refusal = postUntilRefused(route, accepted);
+            HttpReply refusal = postUntilRefused(route, accepted);
 
             assertThat(accepted).as("served during the delay").hasSizeGreaterThan(20);
             assertProblem(refusal, "503 not-sent shutting-down");
@@ -57,23 +56,21 @@ class ShutdownIT {
             assertThat(accepted).noneMatch(CompletableFuture::isDone);
         }
 
-        assertThat(answers(accepted)).map(Answer::verdict).containsOnly(CONFIRMED);
+        assertThat(replies(accepted)).map(HttpReply::summary).containsOnly(CONFIRMED);
         assertThat(gateway.awaitExit()).isIn(0, 143);
-        assertThat(broker.drainIds(route.queue())).containsExactlyInAnyOrderElementsOf(idsOf(answers(accepted), 202));
+        assertThat(broker.drainIds(route.queue())).containsExactlyInAnyOrderElementsOf(idsOf(replies(accepted), 202));
     }
 
     /** Adds each request that reaches the queue to {@code accepted}. With confirms held, only a refusal is answered. */
-    private Answer postUntilRefused(Route route, List<CompletableFuture<Answer>> accepted) {
-        while (true) {
+    private HttpReply postUntilRefused(Route route, List<CompletableFuture<HttpReply>> accepted) {
+        var refusal = new CompletableFuture<HttpReply>();
+        // Seldom enough that the held messages stay within one channel's window.
+        eventually().pollInterval(Duration.ofMillis(200)).until(() -> {
             var request = gateway.postAsync(route.path(), "after the signal");
             eventually().until(() -> request.isDone() || broker.depth(route.queue()) > accepted.size());
-            if (request.isDone()) {
-                return request.join();
-            }
-            accepted.add(request);
-            assertThat(accepted).as("the delay never ended").hasSizeLessThan(100);
-            Tools.pause(Duration.ofMillis(200));
-        }
+            return request.isDone() ? refusal.complete(request.join()) : !accepted.add(request);
+        });
+        return refusal.join();
     }
 
     @Test
@@ -89,9 +86,9 @@ class ShutdownIT {
                     .until(() ->
                             gateway.post(route.path("routingKey=probe"), "").status() == 503);
             broker.drain(route.queue());
-            Tools.pause(Duration.ofMillis(500));
+            gateway.awaitMetric("confirmgate_pending_messages", 1);
             caller.send(new byte[1]);
-            assertProblem(caller.answer(), "503 not-sent shutting-down");
+            assertProblem(caller.reply(), "503 not-sent shutting-down");
         }
         assertThat(gateway.awaitExit()).isIn(0, 143);
         assertThat(broker.depth(route.queue())).isZero();
@@ -108,7 +105,7 @@ class ShutdownIT {
             eventually().until(() -> gateway.metric("confirmgate_pending_bytes") >= 24.0 * mebibyte.length);
             gateway.terminate();
 
-            assertThat(answers(requests)).map(Answer::status).containsOnly(503, 504);
+            assertThat(replies(requests)).map(HttpReply::status).containsOnly(503, 504);
             assertThat(gateway.awaitExit()).isIn(0, 143);
         }
     }

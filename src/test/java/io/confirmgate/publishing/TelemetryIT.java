@@ -1,17 +1,17 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.atOnce;
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
-import static io.confirmgate.publishing.Requests.encode;
 import static io.confirmgate.testing.Gateway.exchangePath;
 import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.encode;
+import static io.confirmgate.testing.Requests.replies;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
+import io.confirmgate.testing.HttpReply;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -59,7 +59,7 @@ class TelemetryIT extends BehindProxy {
     @Test
     void gaugesShowWhatWaitsForAConfirm() {
         try (Fault held = proxy.holdReplies()) {
-            answers(atOnce(3, i -> gateway.postAsync(route.path(), new byte[10_000])));
+            replies(atOnce(3, i -> gateway.postAsync(route.path(), new byte[10_000])));
 
             assertThat(gateway.metric("confirmgate_pending_messages")).isEqualTo(3);
             assertThat(gateway.metric("confirmgate_pending_bytes")).isBetween(30_000.0, 40_000.0);
@@ -85,10 +85,10 @@ class TelemetryIT extends BehindProxy {
     void failuresAreLoggedWithIdAndCauseButNotEveryOneAndNeverABody() {
         String full = broker.queue("classic", Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
 
-        var answers = answers(
+        var replies = replies(
                 atOnce(200, i -> gateway.postAsync(queuePath(full) + "?messageId=logged-" + i, "private body")));
 
-        assertThat(answers).map(Answer::status).contains(502).doesNotContain(202);
+        assertThat(replies).map(HttpReply::status).contains(502).doesNotContain(202);
         eventually()
                 .untilAsserted(() -> assertThat(gateway.log().lines().filter(line -> line.contains("logged-")))
                         .hasSizeBetween(1, 50)

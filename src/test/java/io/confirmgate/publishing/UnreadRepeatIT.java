@@ -1,14 +1,14 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.OVERLOADED;
-import static io.confirmgate.publishing.Requests.UNKNOWN;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.awaitNothingPending;
+import static io.confirmgate.testing.Requests.OVERLOADED;
+import static io.confirmgate.testing.Requests.UNKNOWN;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.awaitNothingPending;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.RawConnection;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
@@ -46,11 +46,11 @@ class UnreadRepeatIT extends BehindProxy {
         assertThat(broker.drainIds(route.queue())).containsExactly("m");
     }
 
-    private Answer firstByteOf(String target, String contentType, int length) throws IOException {
+    private HttpReply firstByteOf(String target, String contentType, int length) throws IOException {
         try (var caller = new RawConnection(gateway)) {
             caller.beginPost(target, length, "Content-Type: " + contentType);
             caller.send(new byte[] {'{'});
-            return caller.answer();
+            return caller.reply();
         }
     }
 }

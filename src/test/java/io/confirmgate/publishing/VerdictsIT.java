@@ -1,19 +1,19 @@
 package io.confirmgate.publishing;
 
-import static io.confirmgate.publishing.Requests.CONFIRMED;
-import static io.confirmgate.publishing.Requests.answers;
-import static io.confirmgate.publishing.Requests.assertProblem;
-import static io.confirmgate.publishing.Requests.atOnce;
-import static io.confirmgate.publishing.Requests.idsOf;
 import static io.confirmgate.testing.Gateway.exchangePath;
 import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Requests.CONFIRMED;
+import static io.confirmgate.testing.Requests.assertProblem;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.idsOf;
+import static io.confirmgate.testing.Requests.replies;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.hamcrest.Matchers.equalTo;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,14 +62,14 @@ class VerdictsIT {
         Route route = broker.route(queueType, "other");
         String target = route.path("routingKey=order.created&messageId=m");
 
-        Answer returned = gateway.post(target, "body");
+        HttpReply returned = gateway.post(target, "body");
         assertProblem(returned, "422 unroutable");
         assertThat(List.of("messageId", "exchange", "routingKey", "replyCode", "replyText"))
                 .map(returned::field)
                 .containsExactly("m", route.exchange(), "order.created", "312", "NO_ROUTE");
 
         broker.bind(route.exchange(), route.queue(), "order.#");
-        assertThat(gateway.post(target, "body").verdict()).isEqualTo(CONFIRMED);
+        assertThat(gateway.post(target, "body").summary()).isEqualTo(CONFIRMED);
         assertThat(broker.drainIds(route.queue())).containsExactly("m");
     }
 
@@ -82,7 +82,7 @@ class VerdictsIT {
     void aFullClassicQueueNacksRatherThanTimingOut() {
         String queue = broker.queue("classic", ROOM_FOR_ONE);
 
-        assertThat(gateway.post(queuePath(queue) + "?messageId=fits", "").verdict())
+        assertThat(gateway.post(queuePath(queue) + "?messageId=fits", "").summary())
                 .isEqualTo(CONFIRMED);
         assertProblem(gateway.post(queuePath(queue) + "?messageId=spills", ""), "502 nacked");
         assertThat(broker.drainIds(queue)).containsExactly("fits");
@@ -91,15 +91,15 @@ class VerdictsIT {
     @Test
     void aFullQuorumQueueNacksAfterOvershootingALittle() {
         String queue = broker.queue("quorum", ROOM_FOR_ONE);
-        var answers = new ArrayList<Answer>();
+        var replies = new ArrayList<HttpReply>();
 
         eventually().until(() -> {
-            answers.add(0, gateway.post(queuePath(queue), ""));
-            return answers.get(0).status() != 202;
+            replies.add(0, gateway.post(queuePath(queue), ""));
+            return replies.get(0).status() != 202;
         });
 
-        assertProblem(answers.get(0), "502 nacked");
-        assertThat(broker.drainIds(queue)).containsExactlyInAnyOrderElementsOf(idsOf(answers, 202));
+        assertProblem(replies.get(0), "502 nacked");
+        assertThat(broker.drainIds(queue)).containsExactlyInAnyOrderElementsOf(idsOf(replies, 202));
     }
 
     @Test
@@ -109,10 +109,10 @@ class VerdictsIT {
         broker.bind(healthy.exchange(), full, "#");
         gateway.post(queuePath(full) + "?messageId=filler", "");
 
-        Answer answer = gateway.post(healthy.path(), "body");
+        HttpReply reply = gateway.post(healthy.path(), "body");
 
-        assertProblem(answer, "502 nacked");
-        assertThat(broker.drainIds(healthy.queue())).containsExactly(answer.field("messageId"));
+        assertProblem(reply, "502 nacked");
+        assertThat(broker.drainIds(healthy.queue())).containsExactly(reply.field("messageId"));
         assertThat(broker.drainIds(full)).containsExactly("filler");
     }
 
@@ -124,7 +124,7 @@ class VerdictsIT {
         broker.onChannel(channel -> channel.exchangeDeclare(route.exchange(), "fanout"));
         broker.bind(route.exchange(), route.queue(), "");
 
-        eventually().until(() -> gateway.post(route.path("messageId=m"), "").verdict(), CONFIRMED::equals);
+        eventually().until(() -> gateway.post(route.path("messageId=m"), "").summary(), CONFIRMED::equals);
         assertThat(broker.drainIds(route.queue())).containsExactly("m");
     }
 
@@ -145,7 +145,7 @@ class VerdictsIT {
         Map<String, Object> arguments = Map.of("alternate-exchange", alternate.exchange());
         broker.onChannel(channel -> channel.exchangeDeclare(exchange, "direct", true, false, arguments));
 
-        assertThat(gateway.post(exchangePath(exchange) + "?messageId=m", "").verdict())
+        assertThat(gateway.post(exchangePath(exchange) + "?messageId=m", "").summary())
                 .isEqualTo(CONFIRMED);
         assertThat(broker.drainIds(alternate.queue())).containsExactly("m");
     }
@@ -157,11 +157,11 @@ class VerdictsIT {
                 .mapToObj(i -> (i % 2 == 0 ? "bound." : "unbound.") + i)
                 .toList();
 
-        var answers =
-                answers(atOnce(100, i -> gateway.postAsync(route.path("messageId=m&routingKey=" + keys.get(i)), "")));
+        var replies =
+                replies(atOnce(100, i -> gateway.postAsync(route.path("messageId=m&routingKey=" + keys.get(i)), "")));
 
-        assertThat(answers)
-                .map(Answer::status)
+        assertThat(replies)
+                .map(HttpReply::status)
                 .isEqualTo(keys.stream()
                         .map(key -> key.startsWith("bound") ? 202 : 422)
                         .toList());
@@ -178,13 +178,13 @@ class VerdictsIT {
         broker.onChannel(channel -> channel.queueBind(route.queue(), route.exchange(), "", Map.of("even", "true")));
         String target = route.path("messageId=m&republish=true&header.even=");
 
-        var answers = answers(atOnce(100, i -> gateway.postAsync(target + (i % 2 == 0), "body")));
+        var replies = replies(atOnce(100, i -> gateway.postAsync(target + (i % 2 == 0), "body")));
 
         for (int i = 0; i < 100; i++) {
-            assertThat(answers.get(i).status()).isIn(i % 2 == 0 ? 202 : 422, 504);
+            assertThat(replies.get(i).status()).isIn(i % 2 == 0 ? 202 : 422, 504);
         }
         assertThat(broker.drain(route.queue()))
-                .hasSizeBetween(idsOf(answers, 202).size(), 50)
+                .hasSizeBetween(idsOf(replies, 202).size(), 50)
                 .isNotEmpty();
     }
 
@@ -192,15 +192,15 @@ class VerdictsIT {
     void aMissingExchangeDoesNotFailTheOthers() {
         Route route = broker.route();
 
-        var answers =
-                answers(atOnce(200, i -> gateway.postAsync(i % 2 == 0 ? route.path() : exchangePath("typo"), "")));
+        var replies =
+                replies(atOnce(200, i -> gateway.postAsync(i % 2 == 0 ? route.path() : exchangePath("typo"), "")));
 
-        assertThat(answers)
-                .map(Answer::status)
+        assertThat(replies)
+                .map(HttpReply::status)
                 .isEqualTo(IntStream.range(0, 200)
                         .mapToObj(i -> i % 2 == 0 ? 202 : 404)
                         .toList());
-        assertThat(broker.drainIds(route.queue())).containsExactlyInAnyOrderElementsOf(idsOf(answers, 202));
+        assertThat(broker.drainIds(route.queue())).containsExactlyInAnyOrderElementsOf(idsOf(replies, 202));
     }
 
     @Test
@@ -216,11 +216,11 @@ class VerdictsIT {
             return null;
         });
 
-        var answers = answers(atOnce(300, i -> gateway.postAsync(exchangePath(exchanges.get(i)), "")));
+        var replies = replies(atOnce(300, i -> gateway.postAsync(exchangePath(exchanges.get(i)), "")));
 
-        assertThat(answers).map(Answer::verdict).containsOnly(CONFIRMED);
+        assertThat(replies).map(HttpReply::summary).containsOnly(CONFIRMED);
         assertThat(gateway.metric("confirmgate_channels_open")).isBetween(1.0, 256.0);
-        assertThat(broker.drainIds(queue)).containsExactlyInAnyOrderElementsOf(idsOf(answers, 202));
+        assertThat(broker.drainIds(queue)).containsExactlyInAnyOrderElementsOf(idsOf(replies, 202));
     }
 
     @Test

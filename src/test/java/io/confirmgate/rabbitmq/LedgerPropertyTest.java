@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.admission.Admission;
 import io.confirmgate.admission.ManualLoop;
-import io.confirmgate.message.Draft;
 import io.confirmgate.message.Message;
+import io.confirmgate.message.MessageBuilder;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Recording;
@@ -27,7 +27,7 @@ class LedgerPropertyTest {
         for (int seed = 0; seed < 300; seed++) {
             World world = new World(seed, true);
             world.run();
-            world.answers.values().forEach(answer -> seen.add(answer.kind()));
+            world.replies.values().forEach(reply -> seen.add(reply.kind()));
         }
         assertThat(seen)
                 .contains(
@@ -46,14 +46,14 @@ class LedgerPropertyTest {
         for (int seed = 0; seed < 100; seed++) {
             World world = new World(seed, false);
             world.run();
-            assertThat(world.answers.values())
+            assertThat(world.replies.values())
                     .as("seed %d", seed)
-                    .noneMatch(answer -> answer.kind() == Kind.UNKNOWN || answer.kind() == Kind.NOT_SENT);
+                    .noneMatch(reply -> reply.kind() == Kind.UNKNOWN || reply.kind() == Kind.NOT_SENT);
         }
     }
 
     private static final class World {
-        final IdentityHashMap<Message, Outcome> answers = new IdentityHashMap<>();
+        final IdentityHashMap<Message, Outcome> replies = new IdentityHashMap<>();
 
         private final int seed;
         private final boolean faults;
@@ -74,7 +74,8 @@ class LedgerPropertyTest {
             this.faults = faults;
             this.random = new Random(seed);
             this.pool = new ChannelPool(1 + random.nextInt(12));
-            this.admission = new Admission(TestSettings.queue(faults ? 60 : 100_000, 1 << 30), admitted, late -> {});
+            this.admission = new Admission(
+                    TestSettings.queue(faults ? 60 : 100_000, 1 << 30), admitted, Runnable::run, late -> {});
         }
 
         void run() {
@@ -101,18 +102,16 @@ class LedgerPropertyTest {
         private void post() {
             List<Message> request = new ArrayList<>();
             for (int items = 1 + random.nextInt(4); items > 0; items--) {
-                request.add(new Draft()
-                        .set(
-                                "exchange",
-                                List.of("a", "a", "a", "b", "", "missing").get(random.nextInt(6)))
-                        .set("routingKey", "key" + random.nextInt(2))
-                        .set("messageId", "id" + random.nextInt(4))
+                request.add(new MessageBuilder()
+                        .exchange(List.of("a", "a", "a", "b", "", "missing").get(random.nextInt(6)))
+                        .routingKey("key" + random.nextInt(2))
+                        .id("id" + random.nextInt(4))
                         .build(new byte[random.nextInt(20) == 0 ? random.nextInt(20_000) : 1]));
             }
             posted.addAll(request);
-            admission.arrive(loop).submit("client", request, outcomes -> {
+            admission.arrive(loop).submit("client", request, 0, outcomes -> {
                 for (int i = 0; i < request.size(); i++) {
-                    assertThat(answers.put(request.get(i), outcomes.get(i)))
+                    assertThat(replies.put(request.get(i), outcomes.get(i)))
                             .as("a second answer, seed %d", seed)
                             .isNull();
                 }
@@ -178,9 +177,9 @@ class LedgerPropertyTest {
                     .as("seed %d", seed)
                     .isZero();
             assertThat(admission.capacity().pendingBytes()).as("seed %d", seed).isZero();
-            assertThat(answers).hasSize(posted.size());
-            answers.forEach((message, answer) -> {
-                switch (answer.kind()) {
+            assertThat(replies).hasSize(posted.size());
+            replies.forEach((message, reply) -> {
+                switch (reply.kind()) {
                     case UNKNOWN ->
                         assertThat(writes.containsKey(message))
                                 .as("seed %d", seed)
@@ -193,7 +192,7 @@ class LedgerPropertyTest {
                         assertThat(message.destination().exchange())
                                 .as("seed %d", seed)
                                 .isEqualTo("missing");
-                    default -> assertThat(answer.kind()).as("seed %d", seed).isEqualTo(fates.get(message));
+                    default -> assertThat(reply.kind()).as("seed %d", seed).isEqualTo(fates.get(message));
                 }
             });
         }

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.security.Format.Target;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.ApiKey;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -95,7 +95,7 @@ class ApiKeysIT {
     @ParameterizedTest
     @EnumSource
     void aMissingOrWrongKeyIsUnauthenticated(Format format) {
-        Answer missing = format.send(gateway, granted);
+        HttpReply missing = format.send(gateway, granted);
 
         assertRefused(missing, 401, "unauthenticated");
         assertThat(missing.header("WWW-Authenticate")).isNotEmpty();
@@ -128,7 +128,7 @@ class ApiKeysIT {
         assertThat(accepted)
                 .map(value -> Format.PLAIN
                         .send(gateway, granted, AUTHORIZATION, value)
-                        .verdict())
+                        .summary())
                 .containsOnly("202 confirmed");
         assertThat(broker.drain(orders.queue())).hasSize(3);
     }
@@ -149,11 +149,11 @@ class ApiKeysIT {
                 granted.item(),
                 Target.queue(payroll.queue()).item());
 
-        Answer answer = gateway.post(
+        HttpReply reply = gateway.post(
                 "/v1/batches", lines, AUTHORIZATION, shop.bearer(), "Content-Type", "application/x-ndjson");
 
-        assertRefused(answer, 403, "forbidden");
-        assertThat(answer.field("detail")).containsPattern("(?i)(item|index|messages).?2");
+        assertRefused(reply, 403, "forbidden");
+        assertThat(reply.field("detail")).containsPattern("(?i)(item|index|messages).?2");
     }
 
     @ParameterizedTest
@@ -162,10 +162,10 @@ class ApiKeysIT {
         String item = "{\"queue\": \"%s\", \"text\": \"hi\", \"headers\": {\"%s\": [\"%s\"]}}"
                 .formatted(jobs, header, payroll.queue());
 
-        Answer answer =
+        HttpReply reply =
                 gateway.post("/v1/batches", item, AUTHORIZATION, shop.bearer(), "Content-Type", "application/x-ndjson");
 
-        assertRefused(answer, 400, "invalid");
+        assertRefused(reply, 400, "invalid");
     }
 
     @Test
@@ -173,7 +173,7 @@ class ApiKeysIT {
         assertThat(List.of(shop, billing, shopNext))
                 .map(key -> Format.PLAIN
                         .send(gateway, granted, AUTHORIZATION, key.bearer(), "Idempotency-Key", "same")
-                        .verdict())
+                        .summary())
                 .containsExactly("202 confirmed", "202 confirmed", "202 duplicate");
         assertThat(broker.drainIds(orders.queue())).containsExactly("same", "same");
     }
@@ -204,7 +204,7 @@ class ApiKeysIT {
         }
     }
 
-    private static Answer asShop(Format format, Target target) {
+    private static HttpReply asShop(Format format, Target target) {
         return format.send(gateway, target, AUTHORIZATION, shop.bearer());
     }
 
@@ -212,8 +212,8 @@ class ApiKeysIT {
         return "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8));
     }
 
-    private static void assertRefused(Answer answer, int status, String outcome) {
-        assertThat(answer.status()).as(answer.body()).isEqualTo(status);
-        assertThat(answer.header("Confirmgate-Outcome")).isEqualTo(outcome);
+    private static void assertRefused(HttpReply reply, int status, String outcome) {
+        assertThat(reply.status()).as(reply.body()).isEqualTo(status);
+        assertThat(reply.header("Confirmgate-Outcome")).isEqualTo(outcome);
     }
 }

@@ -4,11 +4,11 @@ import static io.confirmgate.testing.Tools.LOOPBACK;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.CertificateAuthority;
 import io.confirmgate.testing.CertificateAuthority.Identity;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Tools;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -43,10 +43,10 @@ class BrokerTlsIT {
     @Test
     void aPrivateCaAndAClientCertificateCarryMessages() {
         try (Gateway gateway = identified(trusting(authority, "localhost")).start()) {
-            Answer answer = gateway.post(Gateway.queuePath(queue), "hi");
+            HttpReply reply = gateway.post(Gateway.queuePath(queue), "hi");
 
-            assertThat(answer.verdict()).isEqualTo("202 confirmed");
-            assertThat(broker.drainIds(queue)).containsExactly(answer.field("messageId"));
+            assertThat(reply.summary()).isEqualTo("202 confirmed");
+            assertThat(broker.drainIds(queue)).containsExactly(reply.field("messageId"));
         }
     }
 
@@ -81,7 +81,7 @@ class BrokerTlsIT {
             eventually().untilAsserted(() -> assertThat(gateway.log()).contains(loggedCause));
 
             assertThat(gateway.probe("ready")).isEqualTo(503);
-            assertThat(gateway.post(Gateway.queuePath(queue), "hi").verdict())
+            assertThat(gateway.post(Gateway.queuePath(queue), "hi").summary())
                     .isEqualTo("503 not-sent broker-unavailable");
             assertThat(broker.drain(queue)).isEmpty();
         }

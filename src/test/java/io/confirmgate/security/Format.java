@@ -1,7 +1,7 @@
 package io.confirmgate.security;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -42,7 +42,7 @@ enum Format {
     }
 
     /** Events carry the key as their type, which is what routes them. */
-    Answer send(Gateway gateway, Target to, String... credentials) {
+    HttpReply send(Gateway gateway, Target to, String... credentials) {
         String id = UUID.randomUUID().toString();
         String event = "{\"specversion\": \"1.0\", \"id\": \"%s\", \"source\": \"/shop\", \"type\": \"%s\"}"
                 .formatted(id, to.key());
@@ -67,7 +67,9 @@ enum Format {
         String body = """
                 {"properties": {}, "routing_key": "%s", "payload": "hi", "payload_encoding": "string"}""";
         return new Call(
-                "/api/exchanges/%2F/" + to.exchange() + "/publish", "application/json", body.formatted(to.key()));
+                "/api/exchanges/%2F/" + (to.exchange().isEmpty() ? "amq.default" : to.exchange()) + "/publish",
+                "application/json",
+                body.formatted(to.key()));
     }
 
     private record Call(String target, String contentType, String body) {}

@@ -4,9 +4,9 @@ import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.security.Format.Target;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,7 +29,7 @@ class SafeDefaultsIT {
     void withNoClientsAProgramMayPublishAndAWebPageMayNot(Format format) {
         Target queue = Target.queue(broker.queue());
 
-        Answer fromPage = format.send(gateway, queue, "Origin", "https://shop.example");
+        HttpReply fromPage = format.send(gateway, queue, "Origin", "https://shop.example");
 
         assertThat(fromPage.status()).isEqualTo(403);
         assertThat(fromPage.header("Access-Control-Allow-Origin")).isEmpty();

@@ -46,7 +46,7 @@ class SecretFilesIT {
                     .start();
 
             assertThat(gateway.post(Gateway.queuePath(queue), "hi", "Idempotency-Key", "a")
-                            .verdict())
+                            .summary())
                     .isEqualTo("202 confirmed");
             assertThat(broker.drainIds(queue)).containsExactly("a");
             eventually().untilAsserted(() -> assertThat(broker.log()).contains("user '" + user + "' authenticated"));

@@ -6,13 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.confirmgate.security.Format.Target;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.ApiKey;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.KubeApiServer;
+import io.confirmgate.testing.NeedsOutsideTools;
 import io.confirmgate.testing.Tools;
 import java.net.URI;
 import java.security.KeyPairGenerator;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Set up as docs/security.md describes. */
+@NeedsOutsideTools
 class ServiceAccountTokensIT {
     private static final Broker broker = Broker.shared();
     private static final Target jobs = Target.queue(broker.queue());
@@ -150,7 +152,7 @@ class ServiceAccountTokensIT {
 
             offline.set("quarkus.oidc.token.audience", "confirmgate").start();
             assertThat(List.of(ordersToken, token("orders", "vault")))
-                    .map(token -> publish(offline, token).verdict())
+                    .map(token -> publish(offline, token).summary())
                     .containsExactly("202 confirmed", "401 unauthenticated");
         }
         assertThat(broker.drain(jobs.key())).hasSize(1);
@@ -190,18 +192,18 @@ class ServiceAccountTokensIT {
         return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
     }
 
-    private static Answer publish(Gateway through, String token) {
+    private static HttpReply publish(Gateway through, String token) {
         return Format.PLAIN.send(through, jobs, "Authorization", "Bearer " + token);
     }
 
     private static void assertPublishes(String token) {
-        Answer answer = publish(gateway, token);
-        assertThat(answer.verdict()).isEqualTo("202 confirmed");
-        assertThat(broker.drainIds(jobs.key())).containsExactly(answer.field("messageId"));
+        HttpReply reply = publish(gateway, token);
+        assertThat(reply.summary()).isEqualTo("202 confirmed");
+        assertThat(broker.drainIds(jobs.key())).containsExactly(reply.field("messageId"));
     }
 
     private static void assertUnauthenticated(String token) {
-        assertThat(publish(gateway, token).verdict()).isEqualTo("401 unauthenticated");
+        assertThat(publish(gateway, token).summary()).isEqualTo("401 unauthenticated");
         assertThat(gateway.log()).doesNotContain(token);
     }
 }

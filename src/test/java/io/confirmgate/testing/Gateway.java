@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.restassured.RestAssured;
 import io.restassured.config.EncoderConfig;
+import io.restassured.config.HttpClientConfig;
 import io.restassured.specification.RequestSpecification;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -23,6 +24,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
  * The packaged gateway as a process on free loopback ports. With {@code -Dgateway.binary=PATH} it is that native
@@ -226,7 +228,7 @@ public final class Gateway implements AutoCloseable {
         return "/v1/queues/" + queue + "/messages";
     }
 
-    /** rest-assured on the API port, adding no charset to content types. */
+    /** rest-assured on the API port. It adds no charset to a content type, and sends a target as it is written. */
     public RequestSpecification api() {
         return given(port);
     }
@@ -240,32 +242,54 @@ public final class Gateway implements AutoCloseable {
                 .defaultContentCharset(UTF_8)
                 .appendDefaultContentCharsetToContentTypeIfUndefined(false);
         return RestAssured.given()
-                .config(RestAssured.config().encoderConfig(encoder))
+                .config(RestAssured.config()
+                        .encoderConfig(encoder)
+                        .httpClient(HttpClientConfig.httpClientConfig()
+                                .setParam("http.socket.timeout", (int) PATIENCE.toMillis())))
+                .urlEncodingEnabled(false)
                 .baseUri("http://" + LOOPBACK)
                 .port(port);
     }
 
-    /** Posts exactly this target, body and headers (name, value, ...), which rest-assured would tidy up. */
-    public Answer post(String target, String body, String... headers) {
-        return postAsync(target, body, headers).join();
+    /** Posts this body with these headers (name, value, ...), as text unless they have a content type. */
+    public HttpReply post(String target, String body, String... headers) {
+        return post(target, body.getBytes(UTF_8), headers);
     }
 
-    public CompletableFuture<Answer> postAsync(String target, String body, String... headers) {
+    public HttpReply post(String target, byte[] body, String... given) {
+        RequestSpecification request = api().body(body);
+        String[] headers = withContentType(given);
+        for (int i = 0; i < headers.length; i += 2) {
+            request.header(headers[i], headers[i + 1]);
+        }
+        return HttpReply.of(request.post(target));
+    }
+
+    /** For requests that must be open at once, which rest-assured cannot do. */
+    public CompletableFuture<HttpReply> postAsync(String target, String body, String... headers) {
         return postAsync(target, body.getBytes(UTF_8), headers);
     }
 
-    public CompletableFuture<Answer> postAsync(String target, byte[] body, String... headers) {
+    public CompletableFuture<HttpReply> postAsync(String target, byte[] body, String... headers) {
         var request = request(target).POST(BodyPublishers.ofByteArray(body));
-        return send(headers.length == 0 ? request : request.headers(headers));
+        return send(request.headers(withContentType(headers)));
+    }
+
+    // rest-assured cannot send a body without one.
+    private static String[] withContentType(String... headers) {
+        return Arrays.stream(headers).anyMatch("Content-Type"::equalsIgnoreCase)
+                ? headers
+                : Stream.concat(Arrays.stream(headers), Stream.of("Content-Type", "text/plain"))
+                        .toArray(String[]::new);
     }
 
     public HttpRequest.Builder request(String target) {
         return HttpRequest.newBuilder(URI.create(url() + target));
     }
 
-    public CompletableFuture<Answer> send(HttpRequest.Builder request) {
+    public CompletableFuture<HttpReply> send(HttpRequest.Builder request) {
         return http.sendAsync(request.timeout(PATIENCE).build(), BodyHandlers.ofString())
-                .thenApply(response -> new Answer(response.statusCode(), response.headers(), response.body()));
+                .thenApply(response -> new HttpReply(response.statusCode(), response.headers(), response.body()));
     }
 
     /** The status of the "live" or "ready" probe. */
@@ -298,7 +322,7 @@ public final class Gateway implements AutoCloseable {
                 .untilAsserted(() -> assertThat(metric(name, labels)).as(name).isEqualTo(expected));
     }
 
-    private Answer fromManagement(String path) {
+    private HttpReply fromManagement(String path) {
         return send(HttpRequest.newBuilder(URI.create(managementUrl() + path))).join();
     }
 }

@@ -6,8 +6,10 @@ import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.http.HttpHeaders;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,9 +28,9 @@ public final class RawConnection implements AutoCloseable {
     }
 
     /** Headers are whole lines, sent as UTF-8. */
-    public Answer post(String target, String body, String... headers) throws IOException {
+    public HttpReply post(String target, String body, String... headers) throws IOException {
         send((head(target, body.getBytes(UTF_8).length, headers) + body).getBytes(UTF_8));
-        return answer();
+        return reply();
     }
 
     /** Announces a body and sends none of it. */
@@ -36,7 +38,7 @@ public final class RawConnection implements AutoCloseable {
         send(head(target, length, headers).getBytes(UTF_8));
     }
 
-    private static String head(String target, int length, String... headers) {
+    public static String head(String target, int length, String... headers) {
         var head = new StringBuilder("POST " + target + " HTTP/1.1\r\nHost: localhost\r\nContent-Length: " + length);
         for (String header : headers) {
             head.append("\r\n").append(header);
@@ -44,11 +46,20 @@ public final class RawConnection implements AutoCloseable {
         return head + "\r\n\r\n";
     }
 
+    /** Waits for the gateway to hang up, and throws away what it sent before. */
+    public void awaitClose() throws IOException {
+        try {
+            in.transferTo(OutputStream.nullOutputStream());
+        } catch (SocketException reset) {
+            close();
+        }
+    }
+
     public void send(byte[] bytes) throws IOException {
         socket.getOutputStream().write(bytes);
     }
 
-    public Answer answer() throws IOException {
+    public HttpReply reply() throws IOException {
         int status = Integer.parseInt(line().split(" ", 3)[1]);
         var fields = new HashMap<String, List<String>>();
         for (String line = line(); !line.isEmpty(); line = line()) {
@@ -61,7 +72,7 @@ public final class RawConnection implements AutoCloseable {
         if (body.length < length) {
             throw new EOFException("The answer was cut short");
         }
-        return new Answer(status, headers, new String(body, UTF_8));
+        return new HttpReply(status, headers, new String(body, UTF_8));
     }
 
     private String line() throws IOException {

@@ -89,7 +89,7 @@ class DeclareIT {
             try (Fault outage = proxy.outage()) {
                 gateway.awaitMetric("confirmgate_broker_connected", 0);
                 broker.onChannel(channel -> channel.queueDelete(notifications));
-                assertThat(gateway.post(path, "event").verdict()).isEqualTo("503 not-sent broker-unavailable");
+                assertThat(gateway.post(path, "event").summary()).isEqualTo("503 not-sent broker-unavailable");
             }
             for (int tries = 0; gateway.post(path, "event").status() != 202; tries++) {
                 assertThat(tries).isLessThan(100_000);

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Delivery;
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import java.util.List;
 import java.util.Map;
@@ -48,11 +48,11 @@ class ParkingIT {
         String parked = parkingQueue(Map.of());
         double before = gateway.metric("confirmgate_parked_total", "result=parked");
 
-        Answer answer = gateway.post(
+        HttpReply reply = gateway.post(
                 route.path("routingKey=typo&messageId=m-1&ttlMs=1&persistent=false&header.tenant=a"), "event");
 
-        assertThat(answer.verdict()).isEqualTo("422 unroutable");
-        assertThat(answer.field("parked")).isEqualTo("true");
+        assertThat(reply.summary()).isEqualTo("422 unroutable");
+        assertThat(reply.field("parked")).isEqualTo("true");
         List<Delivery> copies = BROKER.drain(parked);
         assertThat(copies).extracting(copy -> new String(copy.getBody(), UTF_8)).containsExactly("event");
         AMQP.BasicProperties properties = copies.get(0).getProperties();
@@ -74,13 +74,13 @@ class ParkingIT {
     @Test
     void aMissingParkExchangeGivesParkedFalseAndHarmsNothingElse() {
         double before = gateway.metric("confirmgate_parked_total", "result=failed");
-        List<CompletableFuture<Answer>> answers = IntStream.range(0, 100)
+        List<CompletableFuture<HttpReply>> replies = IntStream.range(0, 100)
                 .mapToObj(i -> gateway.postAsync(route.path("routingKey=" + (i % 2 == 0 ? "bound" : "typo")), "event"))
                 .toList();
 
-        for (int i = 0; i < answers.size(); i++) {
-            Answer answer = answers.get(i).join();
-            assertThat(answer.verdict() + answer.field("parked"))
+        for (int i = 0; i < replies.size(); i++) {
+            HttpReply reply = replies.get(i).join();
+            assertThat(reply.summary() + reply.field("parked"))
                     .isEqualTo(i % 2 == 0 ? "202 confirmed" : "422 unroutablefalse");
         }
         assertThat(BROKER.drain(route.queue())).hasSize(50);
@@ -103,9 +103,9 @@ class ParkingIT {
         assertThat(gateway.metric("confirmgate_confirm_seconds_count")).isEqualTo(before + 3);
 
         String full = parkingQueue(Map.of("x-max-length", 0L, "x-overflow", "reject-publish"));
-        Answer answer = gateway.post(route.path("routingKey=typo"), "event");
-        assertThat(answer.verdict()).isEqualTo("422 unroutable");
-        assertThat(answer.field("parked")).isEqualTo("false");
+        HttpReply reply = gateway.post(route.path("routingKey=typo"), "event");
+        assertThat(reply.summary()).isEqualTo("422 unroutable");
+        assertThat(reply.field("parked")).isEqualTo("false");
         assertThat(BROKER.depth(full)).isZero();
     }
 

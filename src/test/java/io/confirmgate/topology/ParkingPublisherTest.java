@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.admission.Admission;
 import io.confirmgate.admission.ManualLoop;
-import io.confirmgate.message.Draft;
+import io.confirmgate.message.MessageBuilder;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Recording;
 import io.confirmgate.testing.TestSettings;
@@ -20,11 +20,18 @@ class ParkingPublisherTest {
         Recording broker = new Recording();
         ManualLoop loop = new ManualLoop();
         Admission admission = new Admission(
-                TestSettings.queue(10, 100), new ParkingPublisher(broker, "park", parked -> {}), late -> {});
-        List<Outcome> answer = new ArrayList<>();
+                TestSettings.queue(10, 100),
+                new ParkingPublisher(broker, "park", parked -> {}),
+                Runnable::run,
+                late -> {});
+        List<Outcome> reply = new ArrayList<>();
         admission
                 .arrive(loop)
-                .submit("client", List.of(new Draft().set("exchange", "orders").build(new byte[1])), answer::addAll);
+                .submit(
+                        "client",
+                        List.of(new MessageBuilder().exchange("orders").build(new byte[1])),
+                        0,
+                        reply::addAll);
         broker.attempts.get(0).settle(Outcome.unroutable(new Outcome.Returned(312, "NO_ROUTE", null)));
         if (written) {
             broker.attempts.get(1).claim();
@@ -32,7 +39,7 @@ class ParkingPublisherTest {
 
         loop.passOldestDeadline();
 
-        assertThat(answer).extracting(Outcome::returned).containsExactly(new Outcome.Returned(312, "NO_ROUTE", false));
+        assertThat(reply).extracting(Outcome::returned).containsExactly(new Outcome.Returned(312, "NO_ROUTE", false));
         assertThat(admission.capacity().pendingMessages()).isEqualTo(written ? 1 : 0);
         broker.attempts.get(1).settle(Outcome.CONFIRMED);
         assertThat(admission.capacity().pendingMessages()).isZero();

@@ -3,11 +3,11 @@ package io.confirmgate.topology;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.confirmgate.testing.Answer;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -82,7 +82,7 @@ class VerifyIT {
         List<String> accepted = new ArrayList<>();
         int unbindAt = 50;
         double unboundAt = Double.MAX_VALUE;
-        Answer answer;
+        HttpReply reply;
         do {
             if (accepted.size() == unbindAt) {
                 BROKER.onChannel(channel -> channel.queueUnbind(NOTIFICATIONS, ORDERS, "order.created"));
@@ -92,18 +92,18 @@ class VerifyIT {
             boolean checkedSince =
                     gateway.metric("confirmgate_topology_last_success_timestamp_seconds") > unboundAt + 3;
             String id = "order-" + accepted.size();
-            answer = post(ORDERS, "order.created&messageId=" + id);
-            if (answer.status() == 202) {
+            reply = post(ORDERS, "order.created&messageId=" + id);
+            if (reply.status() == 202) {
                 assertThat(checkedSince).isFalse();
                 accepted.add(id);
             }
-        } while (answer.status() == 202);
+        } while (reply.status() == 202);
 
-        assertThat(answer.verdict()).isEqualTo(INCOMPLETE);
-        assertThat(answer.field("detail")).contains(NOTIFICATIONS, ORDERS);
+        assertThat(reply.summary()).isEqualTo(INCOMPLETE);
+        assertThat(reply.field("detail")).contains(NOTIFICATIONS, ORDERS);
         assertThat(BROKER.drainIds(INVENTORY)).isEqualTo(accepted);
         assertThat(BROKER.drainIds(NOTIFICATIONS)).isEqualTo(accepted.subList(0, unbindAt));
-        assertThat(post(ORDERS, "order.paid").verdict()).isEqualTo(CONFIRMED);
+        assertThat(post(ORDERS, "order.paid").summary()).isEqualTo(CONFIRMED);
         assertThat(gateway.metric(MISSING, "kind=binding")).isEqualTo(1);
         assertThat(gateway.management()
                         .get("/q/health/ready")
@@ -114,9 +114,9 @@ class VerifyIT {
                 .contains(NOTIFICATIONS);
 
         restore();
-        assertThat(post(ORDERS, "order.created&messageId=order-0").verdict()).isEqualTo("202 duplicate");
+        assertThat(post(ORDERS, "order.created&messageId=order-0").summary()).isEqualTo("202 duplicate");
         assertThat(post(ORDERS, "order.created&messageId=order-0&republish=true")
-                        .verdict())
+                        .summary())
                 .isEqualTo(CONFIRMED);
         assertThat(BROKER.drainIds(NOTIFICATIONS)).containsExactly("order-0");
     }
@@ -126,11 +126,11 @@ class VerifyIT {
         BROKER.onChannel(channel -> channel.queueDelete(REFUNDS));
         gateway.awaitMetric(MISSING, 1, "kind=queue");
 
-        assertThat(post(ORDERS, "order.refunded").verdict()).isEqualTo(INCOMPLETE);
-        assertThat(post(AUDIT, "order.refunded").verdict()).isEqualTo(INCOMPLETE);
-        assertThat(gateway.post(Gateway.queuePath(REFUNDS), "").verdict()).isEqualTo(INCOMPLETE);
-        assertThat(post(ORDERS, "gift.refunded").verdict()).isEqualTo("422 unroutable");
-        assertThat(post(ORDERS, "order.created").verdict()).isEqualTo(CONFIRMED);
+        assertThat(post(ORDERS, "order.refunded").summary()).isEqualTo(INCOMPLETE);
+        assertThat(post(AUDIT, "order.refunded").summary()).isEqualTo(INCOMPLETE);
+        assertThat(gateway.post(Gateway.queuePath(REFUNDS), "").summary()).isEqualTo(INCOMPLETE);
+        assertThat(post(ORDERS, "gift.refunded").summary()).isEqualTo("422 unroutable");
+        assertThat(post(ORDERS, "order.created").summary()).isEqualTo(CONFIRMED);
         assertThat(BROKER.drain(INVENTORY)).hasSize(1);
     }
 
@@ -139,8 +139,8 @@ class VerifyIT {
         BROKER.onChannel(channel -> channel.exchangeUnbind(AUDIT, ORDERS, "*.refunded"));
         gateway.awaitMetric(MISSING, 1);
 
-        assertThat(post(ORDERS, "order.refunded").verdict()).isEqualTo(INCOMPLETE);
-        assertThat(post(AUDIT, "order.refunded").verdict()).isEqualTo(CONFIRMED);
+        assertThat(post(ORDERS, "order.refunded").summary()).isEqualTo(INCOMPLETE);
+        assertThat(post(AUDIT, "order.refunded").summary()).isEqualTo(CONFIRMED);
         assertThat(BROKER.depth(INVENTORY)).isZero();
     }
 
@@ -150,8 +150,8 @@ class VerifyIT {
         BROKER.onChannel(channel -> channel.queueUnbind(MATCHER, HEADERS, ""));
         gateway.awaitMetric(MISSING, 2);
 
-        assertThat(post(FANOUT, "any").verdict()).isEqualTo(INCOMPLETE);
-        assertThat(post(HEADERS, "any").verdict()).isEqualTo(INCOMPLETE);
+        assertThat(post(FANOUT, "any").summary()).isEqualTo(INCOMPLETE);
+        assertThat(post(HEADERS, "any").summary()).isEqualTo(INCOMPLETE);
     }
 
     @Test
@@ -162,8 +162,8 @@ class VerifyIT {
             gateway.awaitMetric("confirmgate_topology_management_up", 0);
             FILE.importInto(BROKER);
 
-            assertThat(post(FANOUT, "").verdict()).isEqualTo(INCOMPLETE);
-            assertThat(post(ORDERS, "order.paid").verdict()).isEqualTo(CONFIRMED);
+            assertThat(post(FANOUT, "").summary()).isEqualTo(INCOMPLETE);
+            assertThat(post(ORDERS, "order.paid").summary()).isEqualTo(CONFIRMED);
             assertThat(gateway.probe("ready")).isEqualTo(200);
         }
         eventually().until(() -> post(FANOUT, "").status() == 202);
@@ -172,17 +172,17 @@ class VerifyIT {
 
     @Test
     void anAlternateExchangeGives202AndARisingGaugeAndIsReportedWhenItLeadsNowhere() {
-        assertThat(post(LENIENT, "typo").verdict()).isEqualTo(CONFIRMED);
+        assertThat(post(LENIENT, "typo").summary()).isEqualTo(CONFIRMED);
         gateway.awaitMetric("confirmgate_alternate_queue_messages", 1, "exchange=" + LENIENT, "queue=" + STRAYS);
         assertThat(gateway.metric("confirmgate_alternate_dead_ends")).isZero();
 
         BROKER.onChannel(channel -> channel.queueUnbind(STRAYS, ALTERNATE, ""));
         gateway.awaitMetric("confirmgate_alternate_dead_ends", 1);
-        assertThat(post(LENIENT, "typo").verdict()).isEqualTo(INCOMPLETE);
-        assertThat(post(LENIENT, "bound").verdict()).isEqualTo(CONFIRMED);
+        assertThat(post(LENIENT, "typo").summary()).isEqualTo(INCOMPLETE);
+        assertThat(post(LENIENT, "bound").summary()).isEqualTo(CONFIRMED);
     }
 
-    private static Answer post(String exchange, String routingKey) {
+    private static HttpReply post(String exchange, String routingKey) {
         return gateway.post(Gateway.exchangePath(exchange) + "?routingKey=" + routingKey, "event");
     }
 }

@@ -1,0 +1,110 @@
+package io.confirmgate.admission;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.confirmgate.message.Message;
+import io.confirmgate.message.Outcome;
+import io.confirmgate.message.Outcome.Reason;
+import io.confirmgate.message.Refusal;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request's room in the queue and its one deadline, from its arrival to its reply. Only {@link #holdDecoded} may be
+ * called off the request's event loop.
+ */
+public final class Reservation {
+    public static final Outcome FULL =
+            Outcome.notSent(Reason.OVERLOADED, "The gateway's queue, or this exchange's share of it, is full.");
+    public static final Outcome LATE =
+            Outcome.notSent(Reason.OVERLOADED, "The deadline passed before the request had been decoded.");
+    private static final Outcome STOPPING = Outcome.notSent(Reason.SHUTTING_DOWN, "The gateway is stopping.");
+
+    private final Admission admission;
+    private final ScheduledExecutorService loop;
+    private final ScheduledFuture<?> timer;
+    private final Capacity.Use room = new Capacity.Use();
+    private Runnable atDeadline = () -> {};
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    Reservation(Admission admission, ScheduledExecutorService loop) {
+        this.admission = admission;
+        this.loop = loop;
+        this.timer =
+                loop.schedule(() -> atDeadline.run(), admission.limits.timeout().toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    /** What to do if the deadline passes during the request's present step. */
+    public void onDeadline(Runnable action) {
+        atDeadline = action;
+    }
+
+    /** Takes room for this much, in all, of a body that is still arriving, or throws a {@link Refusal}. */
+    public void holdUpload(long bytes) {
+        hold(bytes, false);
+    }
+
+    /** The same for a whole body, or the messages decoded from it. */
+    public void holdDecoded(long bytes) {
+        hold(bytes, true);
+    }
+
+    /**
+     * Admits all of the messages or none, and gives one outcome each, in order, by the deadline.
+     *
+     * @param headBytes what the request keeps in memory beside its messages, beyond the usual
+     */
+    public void submit(String client, List<Message> messages, int headBytes, Consumer<List<Outcome>> reply) {
+        long bytes = 0;
+        for (Message message : messages) {
+            bytes += message.size();
+        }
+        Outcome refusal = admit(messages, bytes, headBytes);
+        if (refusal != null) {
+            close();
+            reply.accept(Collections.nCopies(messages.size(), refusal));
+            return;
+        }
+        Submission submission = new Submission(admission, client, messages, loop, outcomes -> {
+            close();
+            reply.accept(outcomes);
+        });
+        atDeadline = submission::expire;
+        submission.publish(bytes);
+    }
+
+    /** Gives back what the request holds. Admitted messages keep their room until their outcomes. */
+    public synchronized void close() {
+        if (!closed) {
+            closed = true;
+            admission.openRequests.decrement();
+            timer.cancel(false);
+            atDeadline = () -> {};
+            admission.capacity.unreserve(room);
+        }
+    }
+
+    private synchronized void hold(long bytes, boolean whole) {
+        if (closed || !admission.capacity.reserve(room, bytes, whole)) {
+            throw new Refusal(FULL);
+        }
+    }
+
+    private @Nullable Outcome admit(List<Message> messages, long bytes, int headBytes) {
+        if (admission.isDraining()) {
+            return STOPPING;
+        }
+        if (timer.getDelay(TimeUnit.NANOSECONDS) <= 0) {
+            return LATE;
+        }
+        // Messages that just fit an empty queue must get in.
+        long head = Math.max(0, Math.min(headBytes, admission.limits.maxBytes() - bytes));
+        return admission.capacity.admit(room, messages, bytes, head) ? null : FULL;
+    }
+}

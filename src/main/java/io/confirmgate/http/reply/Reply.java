@@ -1,0 +1,46 @@
+package io.confirmgate.http.reply;
+
+import io.confirmgate.message.Outcome.Kind;
+import io.netty.util.AsciiString;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A complete response. */
+public record Reply(int status, Kind kind, @Nullable String messageId, CharSequence contentType, Buffer body) {
+    /** What the resources declare, so that the framework picks {@link ReplyWriter} once and not for each request. */
+    public static final String MEDIA_TYPE = "application/problem+json";
+
+    static final CharSequence JSON = AsciiString.cached("application/json");
+    static final CharSequence PROBLEM = AsciiString.cached(MEDIA_TYPE);
+
+    private static final CharSequence OUTCOME = AsciiString.cached("Confirmgate-Outcome");
+    private static final CharSequence MESSAGE_ID = AsciiString.cached("Message-Id");
+
+    void forEachHeader(BiConsumer<CharSequence, CharSequence> header) {
+        header.accept(HttpHeaders.CONTENT_TYPE, contentType);
+        header.accept(OUTCOME, kind.label());
+        if (messageId != null && fitsInHeader(messageId)) {
+            header.accept(MESSAGE_ID, messageId);
+        }
+        if (kind.retryable()) {
+            header.accept("Retry-After", "1");
+        } else if (status == 401) {
+            // Offering Basic would make browsers ask for a key, and then send it for any page.
+            header.accept("WWW-Authenticate", "Bearer");
+        } else if (status == 405) {
+            header.accept("Allow", "POST");
+        }
+    }
+
+    // Clients read anything else back as different text.
+    private static boolean fitsInHeader(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (text.charAt(i) < ' ' || text.charAt(i) > '~') {
+                return false;
+            }
+        }
+        return !text.startsWith(" ") && !text.endsWith(" ");
+    }
+}
