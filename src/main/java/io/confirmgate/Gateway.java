@@ -8,25 +8,18 @@ import io.confirmgate.http.PublishPipeline;
 import io.confirmgate.http.Replier;
 import io.confirmgate.http.connection.Ports;
 import io.confirmgate.http.decode.Decoding;
-import io.confirmgate.idempotency.Doubts;
 import io.confirmgate.idempotency.IdempotencySettings;
-import io.confirmgate.idempotency.IdempotentPublisher;
 import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
 import io.confirmgate.idempotency.SharedIds;
 import io.confirmgate.message.Publisher;
 import io.confirmgate.message.ReplyListener;
-import io.confirmgate.rabbitmq.RabbitPublisher;
 import io.confirmgate.settings.NamedTls;
 import io.confirmgate.telemetry.FailureLog;
 import io.confirmgate.telemetry.Meters;
-import io.confirmgate.telemetry.ParkingCounts;
 import io.confirmgate.telemetry.Readiness;
 import io.confirmgate.telemetry.ReplyCounters;
 import io.confirmgate.telemetry.TracingPublisher;
-import io.confirmgate.topology.Auditor;
-import io.confirmgate.topology.ParkingPublisher;
-import io.confirmgate.topology.TopologyGate;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.opentelemetry.api.OpenTelemetry;
@@ -42,8 +35,8 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one place where the parts are put together. A message passes admission, tracing, the retry table, the topology
- * gate and parking, in that order, on its way to the broker.
+ * The one place where the parts are put together. A request goes from its resource through the {@link PublishPipeline},
+ * and its messages through admission and tracing to the {@link BrokerStack}.
  */
 final class Gateway {
     private static final Logger LOG = Logger.getLogger(Gateway.class);
@@ -52,12 +45,10 @@ final class Gateway {
     private static final int WORKERS = 2;
 
     private final Settings settings;
-    private final RabbitPublisher broker;
+    private final BrokerStack broker;
     private final Admission admission;
     private final PublishPipeline pipeline;
 
-    private @Nullable ParkingCounts parking;
-    private @Nullable Auditor auditor;
     private @Nullable RedisConnection redis;
 
     Gateway(
@@ -69,25 +60,6 @@ final class Gateway {
             Provider<TenantIdentityProvider> issuer) {
         this.settings = settings;
         Meters meters = new Meters(registry);
-        broker = new RabbitPublisher(settings.broker(), settings.limits().giveUpAfter(), meters.confirmNanos());
-        meters.watch(broker);
-
-        Publisher publisher = broker;
-        if (settings.topology().parkExchange().isPresent()) {
-            parking = new ParkingCounts(registry);
-            publisher = new ParkingPublisher(
-                    publisher, settings.topology().parkExchange().get(), parking::count);
-        }
-        if (settings.definitions() != null) {
-            auditor = new Auditor(
-                    settings.definitions(),
-                    settings.topology(),
-                    settings.broker(),
-                    broker,
-                    meters.alternateQueueDepths());
-            meters.watch(auditor);
-            publisher = new TopologyGate(publisher, auditor);
-        }
         IdempotencySettings ids = settings.idempotency();
         URI redisUri = ids.redis();
         if (redisUri != null) {
@@ -97,8 +69,15 @@ final class Gateway {
         }
         RetryTable table = new RetryTable(ids.window(), ids.maxIds());
         meters.watch(table);
-        publisher = new IdempotentPublisher(
-                publisher, settings.broker().vhost(), table, redis == null ? null : new SharedIds(redis, ids.window()));
+        broker = new BrokerStack(
+                settings.broker(),
+                settings.topology(),
+                settings.definitions(),
+                settings.limits(),
+                table,
+                redis == null ? null : new SharedIds(redis, ids.window()),
+                meters);
+        Publisher publisher = broker.publisher();
         if (settings.tracing()) {
             publisher = new TracingPublisher(publisher, telemetry.get());
         }
@@ -110,11 +89,8 @@ final class Gateway {
                 settings.access().clients(), settings.access().tokensEnabled() ? new Tokens(issuer.get()) : null);
         ReplyListener counters = new ReplyCounters(registry, configuredExchanges(settings));
         ReplyListener log = new FailureLog();
-        Replier replier = new Replier(
-                new Doubts(table, settings.broker().vhost()),
-                broker::obstacle,
-                admission::isStopping,
-                (client, message, outcome) -> {
+        Replier replier =
+                new Replier(broker.doubts(), broker::obstacle, admission::isStopping, (client, message, outcome) -> {
                     counters.replied(client, message, outcome);
                     log.replied(client, message, outcome);
                 });
@@ -129,14 +105,12 @@ final class Gateway {
     }
 
     Readiness readiness() {
-        return new Readiness(admission, broker, auditor, redis, parking);
+        return new Readiness(admission, broker.health(), redis);
     }
 
     void start() {
         broker.start();
-        if (auditor != null) {
-            auditor.start();
-        }
+
         if (redis != null) {
             redis.start();
         }
@@ -148,9 +122,7 @@ final class Gateway {
         admission.announceStop();
         Thread.sleep(settings.limits().shutdownDelay().toMillis());
         admission.drain();
-        if (auditor != null) {
-            auditor.close();
-        }
+
         broker.close();
     }
 

@@ -41,7 +41,7 @@ final class Submission {
         for (Message message : messages) {
             Item item = new Item(message);
             items[attempts.size()] = item;
-            attempts.add(new Attempt(client, message, item));
+            attempts.add(new Attempt(client, message, loop, item));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.confirmgate.message;
 
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
@@ -36,11 +37,13 @@ public final class Attempt {
     private final String client;
     private volatile Message message;
     private volatile @Nullable Runnable onWithdrawal;
+    private final Executor loop;
     private final Listener owner;
     private Listener listener;
 
     /** The owner holds the message's room. If a listener in front of it throws, it may hear the outcome twice. */
-    public Attempt(String client, Message message, Listener owner) {
+    public Attempt(String client, Message message, Executor loop, Listener owner) {
+        this.loop = loop;
         this.client = client;
         this.message = message;
         this.owner = owner;
@@ -49,6 +52,11 @@ public final class Attempt {
 
     public String client() {
         return client;
+    }
+
+    /** The request's event loop, on which the broker's outcomes are given. */
+    public Executor loop() {
+        return loop;
     }
 
     public Message message() {

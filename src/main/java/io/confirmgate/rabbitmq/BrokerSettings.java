@@ -25,6 +25,9 @@ public interface BrokerSettings {
     @WithDefault("10s")
     Duration heartbeat();
 
+    @WithDefault("256")
+    int maxChannels();
+
     @WithName("tls-configuration-name")
     Optional<NamedTls> tls();
 

@@ -1,230 +1,189 @@
 package io.confirmgate.rabbitmq;
 
-import io.confirmgate.message.Attempt;
-import io.confirmgate.message.Destination;
-import io.confirmgate.message.Outcome;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which message is written next, and on which channel. It does no I/O and settles nothing itself. Callers hold
- * its monitor.
+ * Lends a connection's channels, and works out how many to open. A channel that has joined the regular share stays in
+ * it, so no probe and no stuck exchange can take or destroy what healthy destinations use.
  */
 final class ChannelPool {
-    /** Open and unlent, so that a lane's first message waits for no round trip. */
-    private static final int SPARES = 4;
+    static final int MOST_OPENING = 16;
 
-    record Write(PooledChannel channel, long sequence, Attempt attempt) {}
+    /** Who waits for a channel, in the order in which they are served. */
+    enum Need {
+        REGULAR,
+        TRIAL,
+        /** A destination that has had a channel given up. It gets half of the trial share, and displaces nobody. */
+        RETRIAL;
 
-    private final int maxChannels;
-    private final SizeGuard sizes = new SizeGuard();
-    private final Map<Destination.Group, Lane> lanes = new HashMap<>();
-    private final ArrayDeque<Lane> scheduled = new ArrayDeque<>();
-    private final Set<Lane> wantingChannel = new LinkedHashSet<>();
-    private final ArrayDeque<PooledChannel> spares = new ArrayDeque<>();
-    /** Longest lent first. */
-    private final Set<PooledChannel> lent = new LinkedHashSet<>();
-
-    private boolean channelMayBeFree;
-    private long requests;
-    private int unconfirmed;
-    private int enqueuedSinceRun;
-
-    ChannelPool(int maxChannels) {
-        this.maxChannels = maxChannels;
-    }
-
-    void enqueue(List<Attempt> request, long now) {
-        requests++;
-        enqueuedSinceRun += request.size();
-        for (Attempt attempt : request) {
-            Lane lane = lanes.computeIfAbsent(attempt.message().destination().group(), group -> new Lane(group, this));
-            lane.add(new Lane.Waiting(attempt, requests, request.size(), now));
-            schedule(lane);
+        Share share() {
+            return this == REGULAR ? Share.REGULAR : Share.TRIAL;
         }
     }
 
-    /** Claims the next message and enters it in its channel's ledger. Lanes take turns. */
+    private static final List<Need> NEEDS = List.of(Need.values());
+
+    private final Set<PooledChannel> open = new LinkedHashSet<>();
+    private final ArrayDeque<PooledChannel> idleRegular = new ArrayDeque<>();
+
+    /** Idle, and free to join either share. */
+    private final ArrayDeque<PooledChannel> spare = new ArrayDeque<>();
+
+    private final Map<Need, Set<DestinationQueue>> waiting = new EnumMap<>(Need.class);
+    private final Map<Share, Integer> lent = new EnumMap<>(Share.class);
+    private int limit;
+    private int opening;
+    private int closing;
+
+    ChannelPool(int limit) {
+        this.limit = limit;
+    }
+
+    void raiseLimit(int higher) {
+        limit = Math.max(limit, higher);
+    }
+
+    int sizeOf(Share share) {
+        int trial = Math.max(1, limit / 4);
+        return share == Share.TRIAL ? trial : limit - trial;
+    }
+
+    /** With a single channel there is only the trial share. */
+    Need needOf(boolean suspect, boolean wasGivenUp) {
+        if (!suspect && limit > 1) {
+            return Need.REGULAR;
+        }
+        return wasGivenUp ? Need.RETRIAL : Need.TRIAL;
+    }
+
+    /** An idle channel, {@code preferred} if that is one. With none, the queue is put down for the next. */
     @Nullable
-    Write next(long now) {
-        while (true) {
-            lendChannels();
-            Lane lane = scheduled.poll();
-            if (lane == null) {
-                enqueuedSinceRun = 0;
-                return null;
-            }
-            lane.scheduled = false;
-            Lane.Waiting head = lane.head();
-            if (head == null) {
-                continue;
-            }
-            Attempt attempt = head.attempt();
-            boolean probe =
-                    !lane.proven || sizes.mightBeRefused(attempt.message().body().length);
-            PooledChannel channel = lane.channelFor(head, probe);
-            if (channel == null) {
-                askForChannel(lane);
-                continue;
-            }
-            lane.takeHead(channel);
-            schedule(lane);
-            if (attempt.claim()) {
-                long sequence = channel.channel.getNextPublishSeqNo();
-                channel.probing = probe;
-                unconfirmed++;
-                channel.ledger.record(sequence, attempt, now);
-                return new Write(channel, sequence, attempt);
-            }
+    PooledChannel lend(Need need, DestinationQueue queue, @Nullable PooledChannel preferred) {
+        if (!canLend(need)) {
+            waitingFor(need).add(queue);
+            return null;
         }
-    }
-
-    boolean mayHaveWork() {
-        return !scheduled.isEmpty() || (channelMayBeFree && !wantingChannel.isEmpty());
-    }
-
-    /** Whether the broker has more to confirm than is waiting for it, so that waiting a little longer idles nobody. */
-    boolean brokerIsAhead() {
-        return unconfirmed > enqueuedSinceRun;
-    }
-
-    /** Takes note of verdicts that left a channel's ledger while the channel stays open. */
-    void settled(PooledChannel channel, List<Verdict> verdicts) {
-        unconfirmed -= verdicts.size();
-        Lane lane = channel.lane;
-        if (lane == null) {
-            return;
+        PooledChannel channel;
+        if (need != Need.REGULAR || idleRegular.isEmpty()) {
+            channel = spare.pop();
+        } else {
+            channel = preferred != null && idleRegular.remove(preferred) ? preferred : idleRegular.pop();
         }
-        for (Verdict verdict : verdicts) {
-            if (verdict.outcome().passedTheExchange()) {
-                lane.proven = true;
-                sizes.taken(verdict.attempt().message().body().length);
-            }
+        channel.share = need.share();
+        lent.merge(channel.share, 1, Integer::sum);
+        return channel;
+    }
+
+    void giveBack(PooledChannel channel) {
+        lent.merge(channel.share, -1, Integer::sum);
+        (channel.share == Share.REGULAR ? idleRegular : spare).push(channel);
+    }
+
+    boolean canServeAWaiter() {
+        return servable() != null;
+    }
+
+    /** Takes out the destination that has waited longest for a kind of channel which is now to be had. */
+    @Nullable
+    DestinationQueue nextToServe() {
+        Need need = servable();
+        return need == null ? null : removeFirst(waitingFor(need));
+    }
+
+    /** Whether another destination waits for a channel of this one's share, which cannot grow. */
+    boolean isWantedElsewhere(PooledChannel channel) {
+        Need need = channel.share == Share.REGULAR ? Need.REGULAR : Need.TRIAL;
+        Set<DestinationQueue> queues = waitingFor(need);
+        return shortfall(need) > 0 && (queues.size() > 1 || !queues.contains(channel.owner));
+    }
+
+    /** How many more wait than the share could serve even if all its free channels were open. */
+    int shortfall(Need need) {
+        return waitingFor(need).size() - unlent(need);
+    }
+
+    void forgetWaiters(Predicate<DestinationQueue> gone) {
+        waiting.values().forEach(queues -> queues.removeIf(gone));
+    }
+
+    /**
+     * How many channels to open now: one for each waiter who could have it, and a spare so that a new destination
+     * waits for no round trip. Channels that are opening or closing count against the limit, as the broker counts them.
+     */
+    int startOpening() {
+        int wanted = 1 - spare.size() - opening;
+        for (Need need : NEEDS) {
+            wanted += Math.max(
+                    0,
+                    Math.min(waitingFor(need).size(), unlent(need)) - (need == Need.REGULAR ? idleRegular.size() : 0));
         }
-        channelMayBeFree |= channel.ledger.isEmpty();
-        schedule(lane);
+        int more = Math.max(
+                0, Math.min(wanted, Math.min(MOST_OPENING - opening, limit - open.size() - opening - closing)));
+        opening += more;
+        return more;
     }
 
-    /** The broker closed the channel because it refused a publish. */
-    List<Verdict> refused(PooledChannel channel, Outcome refusal) {
-        unconfirmed -= channel.ledger.size();
-        List<Verdict> verdicts = new ArrayList<>(channel.ledger.refused(refusal));
-        if (refusal.is(Outcome.Kind.TOO_LARGE)) {
-            sizes.refused();
-        }
-        if (refusal.is(Outcome.Kind.EXCHANGE_NOT_FOUND) && channel.lane != null && !verdicts.isEmpty()) {
-            // The exchange was missing at a time when these were already waiting, so they need no probe of their own.
-            channel.lane.endWaiting(verdicts.get(0).writtenAt(), refusal, verdicts);
-        }
-        remove(channel);
-        return verdicts;
+    void opened(PooledChannel channel) {
+        opening--;
+        open.add(channel);
+        spare.add(channel);
     }
 
-    List<Verdict> abandon(PooledChannel channel, Outcome unknown) {
-        remove(channel);
-        unconfirmed -= channel.ledger.size();
-        return channel.ledger.abandon(unknown);
+    /** For an idle channel. False if it had already been removed. */
+    boolean remove(PooledChannel channel) {
+        spare.remove(channel);
+        idleRegular.remove(channel);
+        return open.remove(channel);
     }
 
-    List<Verdict> endWaiting(long now, Outcome notSent) {
-        List<Verdict> verdicts = new ArrayList<>();
-        lanes.values().forEach(lane -> lane.endWaiting(now, notSent, verdicts));
-        return verdicts;
+    void countClosing(int channels) {
+        closing += channels;
     }
 
-    void add(PooledChannel channel) {
-        spares.add(channel);
-        channelMayBeFree = true;
-    }
-
-    boolean needsSpare() {
-        return spares.size() < SPARES && openChannels() < maxChannels;
+    boolean awaitsTheBroker() {
+        return opening + closing > 0;
     }
 
     int openChannels() {
-        return spares.size() + lent.size();
+        return open.size();
     }
 
-    List<PooledChannel> busyChannels() {
-        return lent.stream().filter(channel -> !channel.ledger.isEmpty()).toList();
+    List<PooledChannel> lentChannels() {
+        return open.stream().filter(channel -> channel.owner != null).toList();
     }
 
-    /** Callers can name any number of exchanges, so lanes that hold nothing must go. */
-    void forgetEmptyLanes() {
-        lanes.values().removeIf(lane -> lane.channels.isEmpty() && lane.head() == null);
-        wantingChannel.removeIf(lane -> lane.head() == null);
-        scheduled.removeIf(lane -> lane.channels.isEmpty() && lane.head() == null);
-        channelMayBeFree = true;
+    static <T> T removeFirst(Set<T> ordered) {
+        T first = ordered.iterator().next();
+        ordered.remove(first);
+        return first;
     }
 
-    private void schedule(Lane lane) {
-        if (!lane.scheduled && lane.head() != null) {
-            lane.scheduled = true;
-            scheduled.add(lane);
-        }
-    }
-
-    // Half of the pool is kept for first channels, so that stuck lanes cannot take it all.
-    private void askForChannel(Lane lane) {
-        if (lane.couldUseAnotherChannel()
-                && (lane.channels.isEmpty()
-                        || lent.size() < maxChannels / 2
-                        || busyChannels().size() < maxChannels / 2)) {
-            channelMayBeFree |= wantingChannel.isEmpty();
-            wantingChannel.add(lane);
-        }
-    }
-
-    private void lendChannels() {
-        while (channelMayBeFree && !wantingChannel.isEmpty()) {
-            Lane lane = wantingChannel.iterator().next();
-            if (lane.couldUseAnotherChannel()) {
-                PooledChannel channel = spares.isEmpty() ? reclaimIdleChannel() : spares.remove();
-                if (channel == null) {
-                    channelMayBeFree = false;
-                    return;
-                }
-                channel.lane = lane;
-                lane.channels.add(channel);
-                lent.add(channel);
-                schedule(lane);
-            }
-            wantingChannel.remove(lane);
-        }
-    }
-
-    // With nothing unsettled on it, a channel can change lanes without a round trip.
-    private @Nullable PooledChannel reclaimIdleChannel() {
-        for (PooledChannel channel : lent) {
-            if (channel.isIdle()) {
-                detach(channel);
-                return channel;
+    private @Nullable Need servable() {
+        for (Need need : NEEDS) {
+            if (!waitingFor(need).isEmpty() && canLend(need)) {
+                return need;
             }
         }
         return null;
     }
 
-    private void remove(PooledChannel channel) {
-        Lane lane = channel.lane;
-        spares.remove(channel);
-        detach(channel);
-        if (lane != null) {
-            lane.proven = false;
-            schedule(lane);
-        }
+    private boolean canLend(Need need) {
+        return (need == Need.REGULAR && !idleRegular.isEmpty()) || (!spare.isEmpty() && unlent(need) > 0);
     }
 
-    private void detach(PooledChannel channel) {
-        lent.remove(channel);
-        if (channel.lane != null) {
-            channel.lane.channels.remove(channel);
-            channel.lane = null;
-        }
+    private int unlent(Need need) {
+        int size = sizeOf(need.share());
+        return (need == Need.RETRIAL ? (size + 1) / 2 : size) - lent.getOrDefault(need.share(), 0);
+    }
+
+    private Set<DestinationQueue> waitingFor(Need need) {
+        return waiting.computeIfAbsent(need, unused -> new LinkedHashSet<>());
     }
 }

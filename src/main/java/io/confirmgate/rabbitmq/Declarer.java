@@ -39,7 +39,7 @@ public final class Declarer implements AutoCloseable {
     }
 
     private final Dialer dialer;
-    private volatile @Nullable Wire wire;
+    private volatile @Nullable BrokerConnection connection;
     private @Nullable Channel channel;
 
     public Declarer(BrokerSettings settings) {
@@ -81,8 +81,8 @@ public final class Declarer implements AutoCloseable {
 
     @Override
     public void close() {
-        Wire current = wire;
-        wire = null;
+        BrokerConnection current = connection;
+        connection = null;
         if (current != null) {
             current.close();
         }
@@ -101,20 +101,20 @@ public final class Declarer implements AutoCloseable {
             if (reason instanceof AMQP.Connection.Close close && close.getClassId() != 0) {
                 throw new Declined(close.getReplyCode(), close.getReplyText());
             }
-            throw new IOException(Wire.describe(e), e);
+            throw new IOException(Amqp.describe(e), e);
         }
     }
 
     private Channel openChannel() throws IOException {
-        Wire current = wire;
-        if (current == null || !current.connection().isOpen()) {
+        BrokerConnection current = connection;
+        if (current == null || !current.amqp().isOpen()) {
             close();
             channel = null;
             current = dialer.dial();
-            wire = current;
+            connection = current;
         }
         if (channel == null || !channel.isOpen()) {
-            channel = current.connection().createChannel();
+            channel = current.amqp().createChannel();
         }
         return channel;
     }

@@ -1,12 +1,17 @@
 package io.confirmgate.rabbitmq;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.concurrent.TimeoutException;
 
 /** Connects to the first node that answers. Each process has its own order, so replicas spread over a cluster. */
 final class Dialer {
@@ -27,17 +32,34 @@ final class Dialer {
         Collections.shuffle(addresses);
     }
 
-    Wire dial() throws IOException {
+    BrokerConnection dial() throws IOException {
         StringJoiner failures = new StringJoiner("; ");
         for (int tried = 0; tried < addresses.size(); tried++) {
             // Moving on each time means that a node which has just been lost is tried last.
             Collections.rotate(addresses, -1);
-            try {
-                return Wire.open(addresses.get(0), settings, name, rpcTimeout);
-            } catch (IOException e) {
-                failures.add(e.getMessage());
+            BrokerAddress address = addresses.get(0);
+            for (InetAddress ip : resolve(address, failures)) {
+                try {
+                    return BrokerConnection.open(
+                            address, ip, settings, name, (int) Math.min(Integer.MAX_VALUE, rpcTimeout.toMillis()));
+                } catch (IOException | TimeoutException | NoSuchAlgorithmException | RuntimeException e) {
+                    String place = address.host().equals(ip.getHostAddress()) ? "" : " at " + ip.getHostAddress();
+                    failures.add(address + place + ": " + Amqp.describe(e));
+                }
             }
         }
         throw new IOException(failures.toString());
+    }
+
+    // One name may stand for a whole cluster, as a headless Service's does.
+    private static List<InetAddress> resolve(BrokerAddress address, StringJoiner failures) {
+        try {
+            List<InetAddress> ips = Arrays.asList(InetAddress.getAllByName(address.host()));
+            Collections.shuffle(ips);
+            return ips;
+        } catch (UnknownHostException e) {
+            failures.add(address + ": " + Amqp.describe(e));
+            return List.of();
+        }
     }
 }

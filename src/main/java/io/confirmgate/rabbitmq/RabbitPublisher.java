@@ -16,29 +16,39 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     private static final Logger LOG = Logger.getLogger(RabbitPublisher.class);
     private static final Outcome NOT_CONNECTED =
             Outcome.notSent(Outcome.Reason.BROKER_UNAVAILABLE, "The gateway is not connected to the broker.");
-    private static final long TEND_EVERY_MS = 100;
+    private static final long TICK_EVERY_MS = 100;
     private static final long FIRST_BACKOFF_MS = 100;
     private static final long LONGEST_BACKOFF_MS = 2000;
     private static final Duration REPEAT_WARNING_AFTER = Duration.ofSeconds(30);
 
+    /** A reply that the library stops waiting for would still come, and be taken for another's. The scheduler has its own limit. */
+    private static final Duration NO_RPC_TIMEOUT = Duration.ofDays(20);
+
     private final BrokerSettings settings;
-    private final Duration giveUpAfter;
+    private final Patience patience;
+    private final ChannelLimit channelLimit;
     private final LongConsumer confirmNanos;
-    private final Callable<Wire> dialer;
+    private final Callable<BrokerConnection> dialer;
     private final Thread supervisor = Threads.named("supervisor").newThread(this::stayConnected);
 
-    private volatile @Nullable Link link;
+    private volatile @Nullable PublishingConnection connection;
     private volatile long connections;
     private volatile boolean closed;
     private long quietUntil = System.nanoTime();
 
     /** {@code confirmNanos} hears the time from each write to the broker's reply. */
-    public RabbitPublisher(BrokerSettings settings, Duration giveUpAfter, LongConsumer confirmNanos) {
-        this(settings, giveUpAfter, confirmNanos, new Dialer(settings, "confirmgate", giveUpAfter)::dial);
+    public RabbitPublisher(BrokerSettings settings, Duration timeout, Duration giveUpAfter, LongConsumer confirmNanos) {
+        this(
+                settings,
+                Patience.of(timeout, giveUpAfter),
+                confirmNanos,
+                new Dialer(settings, "confirmgate", NO_RPC_TIMEOUT)::dial);
     }
 
-    RabbitPublisher(BrokerSettings settings, Duration giveUpAfter, LongConsumer confirmNanos, Callable<Wire> dialer) {
-        this.giveUpAfter = giveUpAfter;
+    RabbitPublisher(
+            BrokerSettings settings, Patience patience, LongConsumer confirmNanos, Callable<BrokerConnection> dialer) {
+        this.patience = patience;
+        this.channelLimit = new ChannelLimit(settings.maxChannels());
         this.settings = settings;
         this.confirmNanos = confirmNanos;
         this.dialer = dialer;
@@ -50,7 +60,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
 
     @Override
     public void publish(List<Attempt> attempts) {
-        Link current = link;
+        PublishingConnection current = connection;
         if (current == null) {
             attempts.forEach(attempt -> attempt.settle(NOT_CONNECTED));
         } else {
@@ -60,22 +70,22 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
 
     /** Why nothing can be sent now, if that is so. */
     public @Nullable Outcome obstacle() {
-        Link current = link;
+        PublishingConnection current = connection;
         return current == null ? NOT_CONNECTED : current.obstacle();
     }
 
     public boolean isConnected() {
-        Link current = link;
+        PublishingConnection current = connection;
         return current != null && !current.isLost();
     }
 
     public boolean isBlocked() {
-        Link current = link;
-        return current != null && current.isBlocked();
+        PublishingConnection current = connection;
+        return current != null && !current.isLost() && current.obstacle() != null;
     }
 
     public int openChannels() {
-        Link current = link;
+        PublishingConnection current = connection;
         return current == null ? 0 : current.openChannels();
     }
 
@@ -88,7 +98,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     public void close() {
         closed = true;
         supervisor.interrupt();
-        Link current = link;
+        PublishingConnection current = connection;
         if (current != null) {
             current.close();
         }
@@ -98,14 +108,14 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
         long backoff = FIRST_BACKOFF_MS;
         try {
             for (long made = 0; !closed; ) {
-                Link current = connect();
+                PublishingConnection current = connect();
                 if (current != null) {
                     long connectedAt = System.nanoTime();
                     connections = ++made;
-                    link = current;
+                    connection = current;
                     while (!current.isLost()) {
-                        Thread.sleep(TEND_EVERY_MS);
-                        tend(current);
+                        Thread.sleep(TICK_EVERY_MS);
+                        tick(current);
                     }
                     if (Duration.ofNanos(System.nanoTime() - connectedAt).toMillis() > LONGEST_BACKOFF_MS) {
                         backoff = FIRST_BACKOFF_MS;
@@ -121,21 +131,21 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     }
 
     // Nothing else would ever reconnect, so this thread must outlive any fault.
-    private static void tend(Link current) {
+    private static void tick(PublishingConnection current) {
         try {
-            current.tend();
+            current.tick();
         } catch (RuntimeException e) {
             LOG.error("The connection could not be checked", e);
-            current.drop(Wire.describe(e));
+            current.drop(Amqp.describe(e));
         }
     }
 
-    private @Nullable Link connect() {
+    private @Nullable PublishingConnection connect() {
         try {
-            Wire wire = dialer.call();
-            Link opened = new Link(wire, giveUpAfter, confirmNanos);
+            BrokerConnection dialled = dialer.call();
+            PublishingConnection opened = new PublishingConnection(dialled, channelLimit, patience, confirmNanos);
             opened.start();
-            LOG.infof("Connected to %s, vhost %s", wire.address(), settings.vhost());
+            LOG.infof("Connected to %s, vhost %s", dialled.address(), settings.vhost());
             quietUntil = System.nanoTime();
             return opened;
         } catch (Exception e) {

@@ -5,35 +5,28 @@ import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import java.io.IOException;
 import java.util.concurrent.locks.LockSupport;
+import org.jboss.logging.Logger;
 
 /** The one thread that publishes on a connection. It writes all that it can, then flushes once. */
 final class Writer {
-    /** How long a run may gather while the broker is busy with the last. Longer runs cost both sides less per message. */
+    private static final Logger LOG = Logger.getLogger(Writer.class);
+
+    /** How long messages may gather while the broker is busy with the last. Longer writes cost both sides less. */
     private static final long GATHER_NANOS = 2_000_000;
 
-    private final Link link;
-    private final Wire wire;
-    private final ChannelPool pool;
-    private final ChannelKeeper channels;
+    private final BrokerSocket socket;
+    private final Scheduler scheduler;
+    private final PublishingConnection connection;
     private final Thread thread = Threads.named("writer").newThread(this::writeUntilLost);
 
-    /** Guarded by the pool's lock. */
-    private boolean gathering;
-
-    Writer(Link link, Wire wire, ChannelPool pool, ChannelKeeper channels) {
-        this.link = link;
-        this.wire = wire;
-        this.pool = pool;
-        this.channels = channels;
+    Writer(BrokerSocket socket, Scheduler scheduler, PublishingConnection connection) {
+        this.socket = socket;
+        this.scheduler = scheduler;
+        this.connection = connection;
     }
 
     void start() {
         thread.start();
-    }
-
-    /** Call under the pool's lock. */
-    boolean isNeeded() {
-        return pool.mayHaveWork() && !(gathering && pool.brokerIsAhead());
     }
 
     void wake() {
@@ -41,37 +34,33 @@ final class Writer {
     }
 
     private void writeUntilLost() {
-        wire.frames().corkCurrentThread();
+        socket.deferFlushesOfCurrentThread();
         try {
-            for (boolean wrote = false; !link.isLost(); ) {
-                ChannelPool.Write write;
-                synchronized (pool) {
-                    write = pool.next(System.nanoTime());
-                    gathering = wrote;
-                    channels.wakeIfNeeded();
-                }
-                if (write != null) {
-                    write(write);
+            for (boolean wrote = false; !scheduler.hasEnded(); ) {
+                Effects effects = scheduler.writerReady(wrote, System.nanoTime());
+                connection.apply(effects);
+                if (effects.write != null) {
+                    write(effects.write);
                 } else if (wrote) {
-                    wire.frames().push();
+                    socket.flush();
                     LockSupport.parkNanos(GATHER_NANOS);
                 } else {
                     LockSupport.park();
                 }
-                wrote = write != null;
+                wrote = effects.write != null;
             }
         } catch (IOException | RuntimeException e) {
-            link.drop(Wire.describe(e));
+            connection.drop(Amqp.describe(e));
         } finally {
-            link.drop("the writer failed");
+            connection.drop("the writer failed");
         }
     }
 
-    private void write(ChannelPool.Write write) throws IOException {
+    private void write(Effects.Write write) throws IOException {
         Message message = write.attempt().message();
         try {
             write.channel()
-                    .channel
+                    .amqp
                     .basicPublish(
                             message.destination().exchange(),
                             message.destination().routingKey(),
@@ -79,12 +68,12 @@ final class Writer {
                             Amqp.propertiesOf(message),
                             message.body());
         } catch (AlreadyClosedException e) {
-            channels.closed(write.channel(), e);
+            // The channel's own listener settles the message, after any reply that the broker sent before it closed.
+            LOG.debug("A channel closed before a write", e);
         } catch (IllegalArgumentException e) {
-            // The headers don't fit the broker's frame_max. Nothing was written, and no sequence number was used.
             Outcome invalid =
                     Outcome.of(Outcome.Kind.INVALID, "headers do not fit the broker's frame_max: " + e.getMessage());
-            channels.replied(write.channel(), ledger -> ledger.settle(write.sequence(), false, invalid));
+            connection.apply(scheduler.notWritten(write, invalid, System.nanoTime()));
         }
     }
 }

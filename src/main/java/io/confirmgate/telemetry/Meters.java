@@ -58,6 +58,10 @@ public final class Meters {
         return nanos -> timer.record(nanos, TimeUnit.NANOSECONDS);
     }
 
+    public ParkingCounts parkingCounts() {
+        return new ParkingCounts(registry);
+    }
+
     public Consumer<Outcome> lateOutcomes() {
         lateOutcomes(Outcome.Kind.CONFIRMED);
         return outcome -> lateOutcomes(outcome.kind()).increment();

@@ -18,16 +18,20 @@ import org.jspecify.annotations.Nullable;
  * for all of them, so those show only in the data, and callers keep getting the gateway's own answers.
  */
 public record Readiness(
-        Admission admission,
-        RabbitPublisher broker,
-        @Nullable Auditor auditor,
-        @Nullable RedisConnection redis,
-        @Nullable ParkingCounts parking)
-        implements HealthCheck {
+        Admission admission, Broker parts, @Nullable RedisConnection redis) implements HealthCheck {
     private static final int MOST_LISTED = 20;
+
+    /** What one broker's stack has to report on. */
+    public record Broker(
+            RabbitPublisher connection,
+            @Nullable Auditor auditor,
+            @Nullable ParkingCounts parking) {}
 
     @Override
     public HealthCheckResponse call() {
+        RabbitPublisher broker = parts.connection;
+        Auditor auditor = parts.auditor;
+        ParkingCounts parking = parts.parking;
         boolean connected = broker.isConnected();
         HealthCheckResponseBuilder response = HealthCheckResponse.named("confirmgate")
                 .status(connected && !admission.isStopping() && (auditor == null || auditor.isCurrent()))

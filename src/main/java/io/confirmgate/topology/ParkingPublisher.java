@@ -87,7 +87,7 @@ public final class ParkingPublisher implements Publisher {
             if (message == null) {
                 listener.settled(outcome);
             } else {
-                copy = new Attempt(attempt.client(), message, listener);
+                copy = new Attempt(attempt.client(), message, attempt.loop(), listener);
                 inner.publish(List.of(copy));
             }
         }

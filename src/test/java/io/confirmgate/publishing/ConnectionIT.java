@@ -17,8 +17,12 @@ import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import io.confirmgate.testing.Tools;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** How the gateway finds its broker and logs in. */
 class ConnectionIT {
@@ -41,6 +45,27 @@ class ConnectionIT {
                     assertThat(broker.drain(route.queue())).isNotEmpty();
                 }
             }
+        }
+    }
+
+    @Test
+    void everyAddressOfANameIsTriedAndEachCauseIsLogged(@TempDir Path folder) throws IOException {
+        // The broker listens on only one of these loopback addresses.
+        Path hosts = Files.writeString(
+                folder.resolve("hosts"), "127.0.0.2 rabbit.test\n127.0.0.1 rabbit.test\n127.0.0.3 rabbit.test\n");
+        String uri = "amqp://rabbit.test:" + broker.port();
+        try (Gateway served = Gateway.on(uri).set("jdk.net.hosts.file", hosts).start();
+                Gateway refused = Gateway.on(uri + "/no-such-vhost")
+                        .set("jdk.net.hosts.file", hosts)
+                        .startUnready()) {
+            awaitConfirmed(served, broker.route());
+            assertThat(served.log()).doesNotContain("Cannot connect");
+            eventually()
+                    .untilAsserted(() -> assertThat(refused.log())
+                            .contains(
+                                    "at 127.0.0.2: ConnectException",
+                                    "at 127.0.0.3: ConnectException",
+                                    "at 127.0.0.1: NOT_ALLOWED - vhost no-such-vhost not found"));
         }
     }
 

@@ -18,7 +18,7 @@ class SupervisorIT {
         Dialer dialer = new Dialer(settings, "tests", patience);
         AtomicInteger tries = new AtomicInteger();
 
-        try (var publisher = new RabbitPublisher(settings, patience, nanos -> {}, () -> {
+        try (var publisher = new RabbitPublisher(settings, Patience.of(patience, patience), nanos -> {}, () -> {
             if (tries.incrementAndGet() == 1) {
                 throw new IllegalStateException("a fault that this test expects");
             }

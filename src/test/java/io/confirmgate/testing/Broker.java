@@ -72,6 +72,12 @@ public final class Broker implements AutoCloseable {
         return new Broker(freePort(), false, options);
     }
 
+    /** For a node that has not been started. */
+    public Broker withPlugin(String name) {
+        command.addAll(List.of("--plugin", name));
+        return this;
+    }
+
     /** Starts the node on its old ports and data, killing it first if it runs. */
     public void restart() {
         kill();
@@ -190,13 +196,13 @@ public final class Broker implements AutoCloseable {
         return () -> ctl("set_vm_memory_high_watermark", "0.6");
     }
 
-    /** Freezes a classic queue's process: it takes messages and neither stores nor confirms them until afterwards. */
-    public Fault suspend(String queue) {
-        String process =
-                "amqqueue:get_pid(element(2, rabbit_amqqueue:lookup({resource, <<\"/\">>, queue, <<\"%s\">>})))"
-                        .formatted(queue);
-        ctl("eval", "sys:suspend(" + process + ").");
-        return () -> ctl("eval", "sys:resume(" + process + ").");
+    /** Freezes classic queues' processes: they take messages and neither store nor confirm them until afterwards. */
+    public Fault suspend(String... queues) {
+        String each =
+                "(amqqueue:get_pid(element(2, rabbit_amqqueue:lookup({resource, <<\"/\">>, queue, list_to_binary(Name)})))) || Name <- [\"%s\"]]."
+                        .formatted(String.join("\", \"", queues));
+        ctl("eval", "[sys:suspend" + each);
+        return () -> ctl("eval", "[sys:resume" + each);
     }
 
     public static String uniqueName(String prefix) {
