@@ -43,14 +43,18 @@ public final class Capacity {
 
     /** Raises an unfinished request's room to {@code bytes}. A body that has arrived whole is not held to the share. */
     synchronized boolean reserve(Use request, long bytes, boolean whole) {
+        if (!couldReserve(request, bytes, whole)) {
+            return false;
+        }
+        move(request, 1 - request.messages, Math.max(0, bytes - request.bytes));
+        return true;
+    }
+
+    synchronized boolean couldReserve(Use request, long bytes, boolean whole) {
         long messages = 1 - request.messages;
         long more = Math.max(0, bytes - request.bytes);
         boolean alone = uploads.messages == request.messages;
-        if (!fits(messages, more) || (!whole && !alone && exceedsShare(uploads, messages, more))) {
-            return false;
-        }
-        move(request, messages, more);
-        return true;
+        return fits(messages, more) && (whole || alone || !exceedsShare(uploads, messages, more));
     }
 
     synchronized void unreserve(Use request) {

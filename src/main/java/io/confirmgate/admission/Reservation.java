@@ -45,8 +45,14 @@ public final class Reservation {
         atDeadline = action;
     }
 
-    /** Takes room for this much, in all, of a body that is still arriving, or throws a {@link Refusal}. */
-    public void holdUpload(long bytes) {
+    /**
+     * Takes room for this much, in all, of a body that is still arriving, or throws a {@link Refusal}. It also does that if
+     * the body's {@code expected} length would not fit now: many uploads that fail halfway leave no room for one to finish.
+     */
+    public void holdUpload(long bytes, long expected) {
+        if (!admission.capacity.couldReserve(room, expected, false)) {
+            throw new Refusal(FULL);
+        }
         hold(bytes, false);
     }
 

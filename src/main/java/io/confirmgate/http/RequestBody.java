@@ -128,7 +128,7 @@ final class RequestBody {
             // It came in one piece, and will be admitted or turned away at once.
             open.hold(size);
         } else {
-            reservation.holdUpload(size);
+            reservation.holdUpload(size, declared);
         }
         bytes = Arrays.copyOf(bytes, (int) size);
     }

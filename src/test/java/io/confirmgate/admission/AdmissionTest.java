@@ -110,7 +110,7 @@ class AdmissionTest {
     @Test
     void anUploadAloneMayTakeTheWholeQueueAndGivesItBack() {
         Reservation reservation = admission.arrive(loop);
-        reservation.holdUpload(10_000);
+        reservation.holdUpload(10_000, 10_000);
         assertThatThrownBy(() -> reservation.holdDecoded(10_001)).isInstanceOf(Refusal.class);
 
         reservation.close();
@@ -180,7 +180,7 @@ class AdmissionTest {
     private void tryUpload(int bytes) {
         Reservation reservation = admission.arrive(loop);
         try {
-            reservation.holdUpload(bytes);
+            reservation.holdUpload(bytes, bytes);
         } catch (Refusal full) {
             reservation.close();
         }
