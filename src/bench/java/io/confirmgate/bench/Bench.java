@@ -7,10 +7,12 @@ import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.Tools;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /** The benchmark behind scripts/bench. A run counts only if the queue holds what the callers were told. */
 public final class Bench {
@@ -20,16 +22,19 @@ public final class Bench {
     private final Options options;
     private final Broker broker;
     private final Connection connection;
+    private final Connection farConnection;
     private final Queues queues;
     private final Servers servers;
     private final HttpLoad httpLoad = new HttpLoad(Tools.scratch("bench"));
 
-    private Bench(Options options, Broker broker, Connection connection) throws IOException {
+    private Bench(Options options, Broker broker, DelayProxy farBroker, Connection connection, Connection farConnection)
+            throws IOException {
+        this.farConnection = farConnection;
         this.options = options;
         this.broker = broker;
         this.connection = connection;
         this.queues = new Queues(connection.createChannel());
-        this.servers = new Servers(broker, options);
+        this.servers = new Servers(broker, farBroker, options);
     }
 
     public static void main(String[] arguments) throws Exception {
@@ -42,13 +47,19 @@ public final class Bench {
             return;
         }
         try (Broker broker = Broker.start()) {
-            var factory = new ConnectionFactory();
-            factory.setUri(broker.uri());
-            factory.setAutomaticRecoveryEnabled(false);
-            try (Connection connection = factory.newConnection("bench")) {
-                new Bench(options, broker, connection).run();
+            var farBroker = new DelayProxy(broker.port(), Duration.ofMillis(options.delayMillis));
+            try (Connection connection = connect(broker.uri());
+                    Connection far = connect(farBroker.amqpUri())) {
+                new Bench(options, broker, farBroker, connection, far).run();
             }
         }
+    }
+
+    private static Connection connect(String uri) throws Exception {
+        var factory = new ConnectionFactory();
+        factory.setUri(uri);
+        factory.setAutomaticRecoveryEnabled(false);
+        return factory.newConnection("bench");
     }
 
     private void run() throws Exception {
@@ -95,16 +106,22 @@ public final class Bench {
         Proc brokerProcess = servers.process(Server.PLUGIN);
         awaitIdle(brokerProcess);
         long countedBefore = countedByGateway(c);
+        CompletableFuture<Tally> others = CompletableFuture.completedFuture(null);
+        if (c.background() != null) {
+            others = httpLoad.start(c.background(), servers.url(c.server), seconds + 2);
+            Thread.sleep(1000);
+        }
         long cpu = -process.cpuMicros();
         long brokerCpu = -brokerProcess.cpuMicros();
 
-        Tally tally = c.server == Server.NONE
-                ? new AmqpLoad(connection, c).run(seconds)
+        Tally tally = c.server.isDirect()
+                ? new AmqpLoad(c.server == Server.NONE ? connection : farConnection, c).run(seconds)
                 : httpLoad.run(c, servers.url(c.server), seconds);
 
         cpu += process.cpuMicros();
         brokerCpu += brokerProcess.cpuMicros();
         double resident = process.residentMegabytes();
+        others.join();
         queues.settle(c.queue());
         long counted = countedByGateway(c) - countedBefore;
         long queued = queues.purge(c.queue());
@@ -145,13 +162,13 @@ public final class Bench {
     private static void audit(Case c, Tally tally, long counted, long queued) {
         long told = tally.accepted() * c.traffic.messagesPerRequest();
         // An HTTP generator stops with a request outstanding for each caller, whose answer it never reads.
-        long unread = c.server == Server.NONE ? 0 : (long) c.callers * c.traffic.messagesPerRequest();
+        long unread = c.server.isDirect() ? 0 : (long) c.callers * c.traffic.messagesPerRequest();
         require(c, told > 0 && tally.unanswered() == 0, "requests went unanswered: " + tally);
         require(c, c == Case.OVERLOAD || tally.refused() == 0, "requests were refused: " + tally);
         require(c, queued >= told && queued <= told + unread, told + " successes, but " + queued + " in the queue");
         require(
                 c,
-                !c.server.isGateway() || counted == queued,
+                !c.server.isGateway() || c.background() != null || counted == queued,
                 "the gateway counted " + counted + " confirmed, but " + queued + " are in the queue");
     }
 
@@ -162,7 +179,8 @@ public final class Bench {
     }
 
     private String conditions() throws IOException {
-        return "Medians of %d rounds of %d s. RabbitMQ %s; %s; load, servers and broker share %d cores (%s).%n"
+        return ("Medians of %d rounds of %d s. RabbitMQ %s; %s; load, servers and broker share %d cores (%s)."
+                        + " The far broker is %d ms away.%n")
                 .formatted(
                         options.rounds,
                         options.seconds,
@@ -172,6 +190,7 @@ public final class Bench {
                                 .findFirst()
                                 .orElseThrow(),
                         Runtime.getRuntime().availableProcessors(),
-                        Proc.processor());
+                        Proc.processor(),
+                        options.delayMillis);
     }
 }

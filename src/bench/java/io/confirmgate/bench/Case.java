@@ -30,7 +30,15 @@ enum Case {
     DIRECT_1M("Direct AMQP, 1 MiB", Server.NONE, Traffic.CONFIRMS, 16, 1 << 20),
     // One exchange may hold three quarters of the queue, so these are the most callers that are never refused.
     PEAK("Gateway, queue of 256, just full", Server.WITH_SMALL_QUEUE, Traffic.PLAIN, Server.SMALL_QUEUE * 3 / 4),
-    OVERLOAD("Gateway, queue of 256, overloaded", Server.WITH_SMALL_QUEUE, Traffic.PLAIN, Server.SMALL_QUEUE * 10);
+    OVERLOAD("Gateway, queue of 256, overloaded", Server.WITH_SMALL_QUEUE, Traffic.PLAIN, Server.SMALL_QUEUE * 10),
+    BESIDE_LARGEST("Gateway, beside 16 callers of 10 MiB batches", Server.FOR_LARGE_BODIES, Traffic.PLAIN, 4),
+    FAR("Far broker: gateway", Server.FAR, Traffic.PLAIN, 800),
+    FAR_BATCH("Far broker: batches of 100", Server.FAR, Traffic.BATCH, 8),
+    FAR_LONG_BATCH("Far broker: batches of 1,000", Server.FAR, Traffic.LONG_BATCH, 6),
+    DIRECT_FAR("Far broker: direct AMQP", Server.NONE_FAR, Traffic.CONFIRMS, 800),
+    FAR_ONE("Far broker: one caller", Server.FAR, Traffic.PLAIN, 1),
+    FAR_BESIDE_MISSING("Far broker: one caller, beside 60 missing exchanges", Server.FAR, Traffic.PLAIN, 1),
+    FAR_BESIDE_BATCHES("Far broker: one caller, beside 6 callers of batches of 1,000", Server.FAR, Traffic.PLAIN, 1);
 
     static final int SMALL_BODY = 200;
 
@@ -57,8 +65,22 @@ enum Case {
         return this == QUORUM || this == DIRECT_QUORUM ? Queues.QUORUM : Queues.CLASSIC;
     }
 
-    /** A JSON document of exactly {@link #bodyBytes}. */
+    /** Null for none. */
+    Background background() {
+        return switch (this) {
+            case BESIDE_LARGEST -> Background.LARGEST_BATCHES;
+            case FAR_BESIDE_MISSING -> Background.MISSING_EXCHANGES;
+            case FAR_BESIDE_BATCHES -> Background.LONG_BATCHES;
+            default -> null;
+        };
+    }
+
     String body() {
+        return body(bodyBytes);
+    }
+
+    /** A JSON document of exactly this size. */
+    static String body(int bodyBytes) {
         String start = "{\"orderId\":\"ORD-1\",\"amount\":199.00,\"note\":\"";
         return start + "x".repeat(bodyBytes - start.length() - 2) + "\"}";
     }

@@ -21,6 +21,23 @@ record Comparison(String label, Case subject, Case baseline, Figure figure, doub
             rate("1 MiB / direct AMQP", Case.BODY_1M, Case.DIRECT_1M, 0.7),
             rate("Ten times more callers than the queue holds / peak", Case.OVERLOAD, Case.PEAK, 0.7),
             new Comparison("Resident memory with 256 callers", Case.PLAIN, Case.PLAIN, Figure.MEMORY, 200),
+            new Comparison(
+                    "Small messages' p99 beside 10 MiB batches",
+                    Case.BESIDE_LARGEST,
+                    Case.BESIDE_LARGEST,
+                    Figure.P99,
+                    50),
+            rate("Far broker: single messages / direct AMQP", Case.FAR, Case.DIRECT_FAR, 0.9),
+            rate("Far broker: batches of 100 / direct AMQP", Case.FAR_BATCH, Case.DIRECT_FAR, 0.9),
+            rate("Far broker: batches of 1,000 / single messages", Case.FAR_LONG_BATCH, Case.FAR, 1),
+            new Comparison(
+                    "Far broker: p50 beside missing exchanges / alone",
+                    Case.FAR_BESIDE_MISSING,
+                    Case.FAR_ONE,
+                    Figure.LATENCY,
+                    2),
+            new Comparison(
+                    "Far broker: p50 beside batches / alone", Case.FAR_BESIDE_BATCHES, Case.FAR_ONE, Figure.LATENCY, 2),
             rate("Single messages / direct AMQP", Case.PLAIN, Case.DIRECT, NaN),
             rate("Quorum queue / direct AMQP", Case.QUORUM, Case.DIRECT_QUORUM, NaN),
             rate("HTTP/2 / plain", Case.HTTP2, Case.PLAIN, NaN),
@@ -33,6 +50,8 @@ record Comparison(String label, Case subject, Case baseline, Figure figure, doub
         RATE("%.2fx"),
         CPU("%.3fx"),
         ADDED_LATENCY("%+.2f ms"),
+        LATENCY("%.2fx"),
+        P99("%.0f ms"),
         MEMORY("%.0f MB");
 
         private final String pattern;
@@ -46,6 +65,8 @@ record Comparison(String label, Case subject, Case baseline, Figure figure, doub
                 case RATE -> subject.rate() / baseline.rate();
                 case CPU -> subject.cpuMicros() / baseline.cpuMicros();
                 case ADDED_LATENCY -> subject.p50Millis() - baseline.p50Millis();
+                case LATENCY -> subject.p50Millis() / baseline.p50Millis();
+                case P99 -> subject.p99Millis();
                 case MEMORY -> subject.residentMegabytes();
             };
         }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** Runs wrk for HTTP/1.1 and h2load for HTTP/2. Both stop by themselves. */
 record HttpLoad(Path scratch) {
@@ -20,6 +21,15 @@ record HttpLoad(Path scratch) {
         return c.traffic == Traffic.HTTP2
                 ? h2load(baseUrl, request, body, c.callers, seconds)
                 : wrk(baseUrl, request, body, c.callers, seconds);
+    }
+
+    /** Starts other callers, who stop by themselves. */
+    CompletableFuture<Tally> start(Background background, String baseUrl, int seconds) throws IOException {
+        Request request = background.request();
+        Path body = Files.writeString(scratch.resolve("background"), request.body());
+        return CompletableFuture.supplyAsync(
+                () -> Tools.unchecked(() -> wrk(baseUrl, request, body, background.callers, seconds)),
+                task -> Tools.daemon(task).start());
     }
 
     private static Tally wrk(String baseUrl, Request request, Path body, int callers, int seconds)

@@ -13,6 +13,7 @@ final class Options {
               --warmup=N       most seconds to warm a case up; it ends once the JIT compiler is quiet (60)
               --jdk=DIR        the JDK for the gateway and the textbook design (the one that runs this)
               --jvm=FLAG       a JVM flag or -Dsetting for the gateway, after those in src/main/docker/jvm.options; repeatable
+              --delay=MS       the round trip to the far broker (20)
               --out=DIR        where results.md and throughput.svg go (target/bench)
               --no-build       use the jars of the last run
             Cases (all by default):
@@ -23,6 +24,7 @@ final class Options {
     int rounds = 5;
     int seconds = 3;
     int warmupSeconds = 60;
+    int delayMillis = 20;
     Path jdk = Path.of(System.getProperty("java.home"));
     Path out = Path.of("target/bench");
 
@@ -33,6 +35,7 @@ final class Options {
                 case "--rounds" -> rounds = Integer.parseInt(value);
                 case "--seconds" -> seconds = Integer.parseInt(value);
                 case "--warmup" -> warmupSeconds = Integer.parseInt(value);
+                case "--delay" -> delayMillis = Integer.parseInt(value);
                 case "--jdk" -> jdk = Path.of(value);
                 case "--jvm" -> jvmFlags.add(value);
                 case "--out" -> out = Path.of(value);

@@ -10,6 +10,7 @@ record Queues(Channel channel) {
     static final String EXCHANGE = "bench";
     static final String CLASSIC = "classic";
     static final String QUORUM = "quorum";
+    static final String BESIDE = "beside";
     static final int SPREAD = 100;
 
     void declare() throws IOException {
@@ -18,6 +19,8 @@ record Queues(Channel channel) {
             channel.queueDeclare(type, true, false, false, Map.of("x-queue-type", type));
             channel.queueBind(type, EXCHANGE, type);
         }
+        channel.queueDeclare(BESIDE, true, false, false, Map.of("x-max-length", 1000));
+        channel.queueBind(BESIDE, EXCHANGE, BESIDE);
         for (int i = 0; i < SPREAD; i++) {
             channel.exchangeDeclare(EXCHANGE + "." + i, "direct", true);
             channel.queueBind(CLASSIC, EXCHANGE + "." + i, CLASSIC);

@@ -34,7 +34,7 @@ record Report(Map<Case, List<Sample>> rounds) {
                 rounds.get(c).stream().mapToDouble(Sample::rate).summaryStatistics();
         return String.format(
                 Locale.ROOT,
-                "| %s | %,d | %,.0f | %,.0f to %,.0f | %.2f | %.2f | %s | %,.1f |\n",
+                "| %s | %,d | %,.0f | %,.0f to %,.0f | %.2f | %.2f | %s | %s |\n",
                 c.label,
                 c.callers,
                 median.rate(),
@@ -42,8 +42,10 @@ record Report(Map<Case, List<Sample>> rounds) {
                 rates.getMax(),
                 median.p50Millis(),
                 median.p99Millis(),
-                c.server == Server.PLUGIN ? "" : String.format(Locale.ROOT, "%,.1f", median.cpuMicros()),
-                median.brokerCpuMicros());
+                c.server == Server.PLUGIN || c.background() != null
+                        ? ""
+                        : String.format(Locale.ROOT, "%,.1f", median.cpuMicros()),
+                c.background() != null ? "" : String.format(Locale.ROOT, "%,.1f", median.brokerCpuMicros()));
     }
 
     String svg() {

@@ -27,7 +27,7 @@ record Request(String path, List<String> headers, String body, int markerValues)
                         "ce-id: " + neverRepeatedId,
                         "ce-source: /shop",
                         "ce-type: order.created");
-            case BATCH -> json("/v1/batches", batch(c));
+            case BATCH, LONG_BATCH -> batch(c.queue(), c.traffic.messagesPerRequest(), c.body());
             case PLUGIN_CALL ->
                 json(
                         "/api/exchanges/%2F/" + Queues.EXCHANGE + "/publish",
@@ -49,10 +49,9 @@ record Request(String path, List<String> headers, String body, int markerValues)
         return new Request(path, all, body, Integer.MAX_VALUE);
     }
 
-    private static String batch(Case c) {
-        String item = "{\"exchange\":\"%s\",\"routingKey\":\"%s\",\"json\":%s}"
-                .formatted(Queues.EXCHANGE, c.queue(), c.body());
-        return "{\"messages\":[" + String.join(",", Collections.nCopies(c.traffic.messagesPerRequest(), item)) + "]}";
+    static Request batch(String queue, int items, String body) {
+        String item = "{\"exchange\":\"%s\",\"routingKey\":\"%s\",\"json\":%s}".formatted(Queues.EXCHANGE, queue, body);
+        return json("/v1/batches", "{\"messages\":[" + String.join(",", Collections.nCopies(items, item)) + "]}");
     }
 
     private static String pluginCall(Case c) {

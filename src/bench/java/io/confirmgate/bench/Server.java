@@ -3,6 +3,7 @@ package io.confirmgate.bench;
 /** What stands between the load and the broker. Cases that name the same server share one process. */
 enum Server {
     NONE,
+    NONE_FAR,
     PLUGIN,
     TEXTBOOK,
     /** Default settings, and only plain small messages, so that its resident memory is that of the plain load. */
@@ -12,11 +13,16 @@ enum Server {
     WITH_CLIENT,
     WITH_REDIS,
     WITH_TOPOLOGY,
-    WITH_SMALL_QUEUE;
+    WITH_SMALL_QUEUE,
+    FAR;
 
     static final int SMALL_QUEUE = 256;
 
+    boolean isDirect() {
+        return this == NONE || this == NONE_FAR;
+    }
+
     boolean isGateway() {
-        return this != NONE && this != PLUGIN && this != TEXTBOOK;
+        return !isDirect() && this != PLUGIN && this != TEXTBOOK;
     }
 }

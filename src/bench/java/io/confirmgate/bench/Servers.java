@@ -17,10 +17,12 @@ final class Servers {
     private static final String POD_MEMORY_LIMIT = "-XX:MaxRAM=512m";
 
     private final Broker broker;
+    private final DelayProxy farBroker;
     private final Options options;
     private final Map<Server, Gateway> running = new EnumMap<>(Server.class);
 
-    Servers(Broker broker, Options options) {
+    Servers(Broker broker, DelayProxy farBroker, Options options) {
+        this.farBroker = farBroker;
         this.broker = broker;
         this.options = options;
     }
@@ -35,7 +37,7 @@ final class Servers {
     Proc process(Server server) {
         return new Proc(
                 switch (server) {
-                    case NONE -> ProcessHandle.current().pid();
+                    case NONE, NONE_FAR -> ProcessHandle.current().pid();
                     case PLUGIN -> broker.pid();
                     default -> gateway(server).pid();
                 });
@@ -53,7 +55,8 @@ final class Servers {
         }
         var flags = new ArrayList<>(List.of("@src/main/docker/jvm.options", POD_MEMORY_LIMIT));
         flags.addAll(options.jvmFlags);
-        Gateway gateway = Gateway.on(broker).java(options.jdk, flags, Gateway.JAR);
+        Gateway gateway = Gateway.on(server == Server.FAR ? farBroker.amqpUri() : broker.uri())
+                .java(options.jdk, flags, Gateway.JAR);
         return switch (server) {
             case FOR_FORMATS -> gateway.set("confirmgate.compat.enabled", true);
             case WITH_CLIENT -> withClient(gateway);

@@ -5,6 +5,7 @@ enum Traffic {
     PLAIN,
     KEYED,
     BATCH,
+    LONG_BATCH,
     CLOUD_EVENT,
     PLUGIN_CALL,
     SPREAD,
@@ -13,6 +14,10 @@ enum Traffic {
     TRANSACTIONS;
 
     int messagesPerRequest() {
-        return this == BATCH ? 100 : 1;
+        return switch (this) {
+            case BATCH -> 100;
+            case LONG_BATCH -> 1000;
+            default -> 1;
+        };
     }
 }
