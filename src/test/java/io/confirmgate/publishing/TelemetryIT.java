@@ -57,7 +57,10 @@ class TelemetryIT extends BehindProxy {
     }
 
     @Test
-    void gaugesShowWhatWaitsForAConfirm() {
+        void gaugesShowWhatWaitsForAConfirm() {
+        // Bodies of a size that the broker has not yet taken would go one at a time.
+        gateway.postAsync(route.path(), new byte[10_000]).join();
+
         try (Fault held = proxy.holdReplies()) {
             replies(atOnce(3, i -> gateway.postAsync(route.path(), new byte[10_000])));
 
