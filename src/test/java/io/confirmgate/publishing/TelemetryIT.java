@@ -57,7 +57,7 @@ class TelemetryIT extends BehindProxy {
     }
 
     @Test
-        void gaugesShowWhatWaitsForAConfirm() {
+    void gaugesShowWhatWaitsForAConfirm() {
         // Bodies of a size that the broker has not yet taken would go one at a time.
         gateway.postAsync(route.path(), new byte[10_000]).join();
 
