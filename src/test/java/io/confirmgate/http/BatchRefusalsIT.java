@@ -7,6 +7,7 @@ import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
+import io.confirmgate.testing.Tools;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -89,7 +90,10 @@ class BatchRefusalsIT {
         List<String> ten = Collections.nCopies(10, VALID);
         CompletableFuture<HttpReply> first;
         try (Fault held = proxy.holdReplies()) {
-            first = CompletableFuture.supplyAsync(() -> BatchFormat.JSON.post(gateway, ten, AS_SHOP));
+            // The common pool may have a single worker, and the HTTP client needs it to deliver the metrics.
+            first = CompletableFuture.supplyAsync(
+                    () -> BatchFormat.JSON.post(gateway, ten, AS_SHOP),
+                    task -> Tools.daemon(task).start());
             gateway.awaitMetric("confirmgate_pending_messages", 10);
 
             assertThat(BatchFormat.JSON.post(gateway, ten, AS_SHOP).summary()).isEqualTo("503 not-sent overloaded");
