@@ -12,15 +12,21 @@ import pika
 
 SCHEMA = """
 PRAGMA journal_mode = WAL;
-CREATE TABLE IF NOT EXISTS seen (message_id TEXT PRIMARY KEY NOT NULL);
+CREATE TABLE IF NOT EXISTS seen (dedup_id TEXT PRIMARY KEY NOT NULL);
 CREATE TABLE IF NOT EXISTS shipments (order_id TEXT NOT NULL);
 """
 
 
-def process(db, message_id, body):
+def dedup_id(properties):
+    # message_id is not enough: two senders, routing keys or event sources may each use the same one.
+    # It serves only for a message that has no stamp, such as one from an AMQP client.
+    return (properties.headers or {}).get("x-confirmgate-dedup-id", properties.message_id)
+
+
+def process(db, key, body):
     # The id and the effect commit together, so a crash leaves both or neither.
     with db:
-        if db.execute("INSERT INTO seen VALUES (?) ON CONFLICT DO NOTHING", [message_id]).rowcount:
+        if db.execute("INSERT INTO seen VALUES (?) ON CONFLICT DO NOTHING", [key]).rowcount:
             db.execute("INSERT INTO shipments VALUES (?)", [json.loads(body)["orderId"]])
 
 
@@ -30,7 +36,7 @@ def consume(db, uri, queue):
         channel.basic_qos(prefetch_count=100)
         for delivery, properties, body in channel.consume(queue):
             try:
-                process(db, properties.message_id, body)
+                process(db, dedup_id(properties), body)
             except (ValueError, KeyError, TypeError, sqlite3.IntegrityError) as error:
                 print(f"rejecting {properties.message_id}: {error!r}", file=sys.stderr)
                 channel.basic_reject(delivery.delivery_tag, requeue=False)  # to the dead-letter exchange, if any

@@ -3,7 +3,7 @@ kind: Deployment
 metadata:
   name: confirmgate
 spec:
-  replicas: 2
+  # The autoscaler sets the replicas, two or more. A number here would undo its work at each apply.
   strategy:
     rollingUpdate:
       maxUnavailable: 0

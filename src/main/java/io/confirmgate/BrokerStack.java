@@ -3,6 +3,7 @@ package io.confirmgate;
 import io.confirmgate.admission.Limits;
 import io.confirmgate.idempotency.Doubts;
 import io.confirmgate.idempotency.IdempotentPublisher;
+import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
 import io.confirmgate.idempotency.SharedIds;
 import io.confirmgate.message.Outcome;
@@ -12,11 +13,14 @@ import io.confirmgate.rabbitmq.RabbitPublisher;
 import io.confirmgate.telemetry.Meters;
 import io.confirmgate.telemetry.ParkingCounts;
 import io.confirmgate.telemetry.Readiness;
+import io.confirmgate.telemetry.TracingPublisher;
 import io.confirmgate.topology.Auditor;
-import io.confirmgate.topology.Definitions;
+import io.confirmgate.topology.DefinitionsFile;
 import io.confirmgate.topology.ParkingPublisher;
 import io.confirmgate.topology.TopologyGate;
 import io.confirmgate.topology.TopologySettings;
+import io.opentelemetry.api.OpenTelemetry;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,10 +38,12 @@ final class BrokerStack {
     BrokerStack(
             BrokerSettings broker,
             TopologySettings topology,
-            @Nullable Definitions definitions,
+            @Nullable DefinitionsFile definitions,
             Limits limits,
             RetryTable table,
-            @Nullable SharedIds shared,
+            @Nullable RedisConnection redis,
+            Duration window,
+            @Nullable OpenTelemetry telemetry,
             Meters meters) {
         connection = new RabbitPublisher(broker, limits.timeout(), limits.giveUpAfter(), meters.confirmNanos());
         meters.watch(connection);
@@ -53,7 +59,12 @@ final class BrokerStack {
             meters.watch(auditor);
             layers = new TopologyGate(layers, auditor);
         }
-        publisher = new IdempotentPublisher(layers, broker.vhost(), table, shared);
+        layers = new IdempotentPublisher(
+                layers,
+                broker.vhost(),
+                table,
+                redis == null ? null : new SharedIds(redis, window, connection::identity));
+        publisher = telemetry == null ? layers : new TracingPublisher(layers, telemetry, connection::node);
         doubts = new Doubts(table, broker.vhost());
     }
 

@@ -11,7 +11,6 @@ import io.confirmgate.http.decode.Decoding;
 import io.confirmgate.idempotency.IdempotencySettings;
 import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
-import io.confirmgate.idempotency.SharedIds;
 import io.confirmgate.message.Publisher;
 import io.confirmgate.message.ReplyListener;
 import io.confirmgate.settings.NamedTls;
@@ -19,11 +18,9 @@ import io.confirmgate.telemetry.FailureLog;
 import io.confirmgate.telemetry.Meters;
 import io.confirmgate.telemetry.Readiness;
 import io.confirmgate.telemetry.ReplyCounters;
-import io.confirmgate.telemetry.TracingPublisher;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.opentelemetry.api.OpenTelemetry;
-import io.quarkus.oidc.TenantIdentityProvider;
 import io.vertx.core.Vertx;
 import jakarta.inject.Provider;
 import java.net.URI;
@@ -31,6 +28,7 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +55,7 @@ final class Gateway {
             Ports ports,
             MeterRegistry registry,
             Provider<OpenTelemetry> telemetry,
-            Provider<TenantIdentityProvider> issuer) {
+            Supplier<Tokens> tokens) {
         this.settings = settings;
         Meters meters = new Meters(registry);
         IdempotencySettings ids = settings.idempotency();
@@ -75,18 +73,17 @@ final class Gateway {
                 settings.definitions(),
                 settings.limits(),
                 table,
-                redis == null ? null : new SharedIds(redis, ids.window()),
+                redis,
+                ids.window(),
+                settings.tracing() ? telemetry.get() : null,
                 meters);
         Publisher publisher = broker.publisher();
-        if (settings.tracing()) {
-            publisher = new TracingPublisher(publisher, telemetry.get());
-        }
         Executor workers = Executors.newFixedThreadPool(WORKERS, new DefaultThreadFactory("decoder", true));
         admission = new Admission(settings.limits(), publisher, workers, meters.lateOutcomes());
         meters.watch(admission);
 
-        Clients clients = new Clients(
-                settings.access().clients(), settings.access().tokensEnabled() ? new Tokens(issuer.get()) : null);
+        Clients clients =
+                new Clients(settings.access().clients(), settings.access().tokensEnabled() ? tokens.get() : null);
         ReplyListener counters = new ReplyCounters(registry, configuredExchanges(settings));
         ReplyListener log = new FailureLog();
         Replier replier =
@@ -133,7 +130,7 @@ final class Gateway {
                 .map(Grant::exchange)
                 .forEach(names::add);
         if (settings.definitions() != null) {
-            settings.definitions().exchanges().forEach(exchange -> names.add(exchange.name()));
+            names.addAll(settings.definitions().listed().exchangeNames());
         }
         return names;
     }

@@ -1,5 +1,7 @@
 package io.confirmgate;
 
+import io.confirmgate.access.KeyFetches;
+import io.confirmgate.access.Tokens;
 import io.confirmgate.http.CompatResource;
 import io.confirmgate.http.PublishPipeline;
 import io.confirmgate.http.connection.Ports;
@@ -38,10 +40,12 @@ class Lifecycle implements HttpServerOptionsCustomizer {
             Vertx vertx,
             MeterRegistry registry,
             Provider<OpenTelemetry> telemetry,
-            Provider<TenantIdentityProvider> issuer) {
+            Provider<TenantIdentityProvider> issuer,
+            KeyFetches keyFetches) {
         settings = Settings.read(config, tls::get);
         ports = new Ports(settings.connections(), http.limits());
-        gateway = new Gateway(settings, vertx, ports, registry, telemetry, issuer);
+        gateway = new Gateway(
+                settings, vertx, ports, registry, telemetry, () -> new Tokens(issuer.get(), keyFetches, vertx));
     }
 
     void start(@Observes StartupEvent event) {

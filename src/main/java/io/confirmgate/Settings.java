@@ -11,7 +11,7 @@ import io.confirmgate.settings.Mappings;
 import io.confirmgate.settings.Problems;
 import io.confirmgate.settings.Sources;
 import io.confirmgate.settings.Switches;
-import io.confirmgate.topology.Definitions;
+import io.confirmgate.topology.DefinitionsFile;
 import io.confirmgate.topology.TopologySettings;
 import io.quarkus.tls.TlsConfiguration;
 import io.smallrye.config.SmallRyeConfig;
@@ -33,7 +33,7 @@ public record Settings(
         AccessRules access,
         IdempotencySettings idempotency,
         TopologySettings topology,
-        @Nullable Definitions definitions,
+        @Nullable DefinitionsFile definitions,
         boolean tracing) {
 
     static Mappings mappings() {

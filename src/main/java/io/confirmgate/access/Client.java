@@ -1,8 +1,10 @@
 package io.confirmgate.access;
 
 import io.confirmgate.message.Destination;
+import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
+import io.confirmgate.message.Stamps;
 import java.util.List;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,10 @@ public record Client(
         @Nullable List<Grant> grants) {
 
     static final Client ANONYMOUS = new Client("anonymous", List.of(), null, null, null);
+
+    public Message stamp(Message message) {
+        return message.withStamps(Stamps.of(grants == null ? null : name, message.envelope()));
+    }
 
     public void authorize(Destination destination) {
         if (grants == null) {

@@ -24,7 +24,7 @@ import java.util.function.Function;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** The steps from a resource to its reply: authenticate, read the body, decode, check, admit, publish, reply. */
+/** The steps from a resource to its reply: authenticate, read the body, decode, check, stamp, admit, publish, reply. */
 public final class PublishPipeline {
     private static final Logger LOG = Logger.getLogger(PublishPipeline.class);
 
@@ -57,6 +57,7 @@ public final class PublishPipeline {
                 .compose(decoder -> request.body()
                         .read(decoding.bodyLimit(decoder))
                         .compose(body -> decodeAndCheck(client, request, decoder, body))
+                        .map(messages -> messages.stream().map(client::stamp).toList())
                         .compose(messages -> request.submit(client, messages)
                                 .map(outcomes -> replier.published(
                                         client.name(), request, decoder.shape(), messages, outcomes))))

@@ -104,6 +104,6 @@ public final class Replier {
         if (stopping.getAsBoolean()) {
             ReplyWriter.askToReconnect(request.http());
         }
-        return reply;
+        return reply.status() == 202 && request.head().prefersReply() ? reply.withoutBody() : reply;
     }
 }

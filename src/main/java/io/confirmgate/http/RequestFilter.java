@@ -1,7 +1,6 @@
 package io.confirmgate.http;
 
 import io.confirmgate.http.connection.OpenRequest;
-import io.confirmgate.message.Destination;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -18,7 +17,6 @@ import jakarta.inject.Singleton;
 @Singleton
 class RequestFilter {
     private static final int BEFORE_QUARKUS = -1000;
-    private static final String NO_EXCHANGE = "//publish";
 
     void mount(@Observes Router router) {
         router.route()
@@ -38,7 +36,7 @@ class RequestFilter {
         HttpServerRequest request = http.request();
         request.headers().remove(HttpHeaders.ACCEPT);
         HttpMethod method = request.method().equals(HttpMethod.OPTIONS) ? HttpMethod.GET : request.method();
-        String path = escape(request.path());
+        String path = escape(CompatPath.normalize(request.path()));
         if (method.equals(request.method()) && path.equals(request.path())) {
             http.next();
         } else {
@@ -54,8 +52,7 @@ class RequestFilter {
         String path = rawPath.replace("%", "%25")
                 .replace(";", "%3B")
                 .replace("#", "%23")
-                .replace("/.", "/%252E")
-                .replace(NO_EXCHANGE, "/" + Destination.DEFAULT_EXCHANGE_ALIAS + "/publish");
+                .replace("/.", "/%252E");
         // No resource has an empty segment, but the framework would close the gap and find one.
         return path.contains("//") ? "/" : path;
     }

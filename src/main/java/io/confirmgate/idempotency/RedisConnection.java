@@ -1,5 +1,8 @@
 package io.confirmgate.idempotency;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.confirmgate.settings.Login;
 import io.quarkus.tls.TlsConfiguration;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -10,6 +13,7 @@ import io.vertx.redis.client.RedisOptions;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +29,8 @@ public final class RedisConnection {
     private static final Logger LOG = Logger.getLogger(RedisConnection.class);
     private static final int PING_EVERY_MS = 500;
     private static final int RECONNECT_AFTER_PINGS = 6;
+
+    private static final String PROBE_KEY = SharedIds.PREFIX + "probe";
 
     private record Pending(Request request, Consumer<@Nullable Response> reply) {}
 
@@ -52,9 +58,18 @@ public final class RedisConnection {
         this.context = vertx.getOrCreateContext();
         this.timeout = timeout;
         this.options = new RedisOptions()
-                .setConnectionString(uri.toString())
+                .setConnectionString(connectionString(uri))
                 .setNetClientOptions(net)
                 .setMaxWaitingHandlers(1 << 16);
+    }
+
+    // The client decodes a login as a form would be, and so takes a plus for a space.
+    private static String connectionString(URI uri) {
+        Login login = Login.in(uri);
+        String encoded = login == null
+                ? ""
+                : URLEncoder.encode(login.user(), UTF_8) + ":" + URLEncoder.encode(login.password(), UTF_8) + "@";
+        return uri.getScheme() + "://" + encoded + uri.getRawAuthority().replaceFirst(".*@", "") + uri.getRawPath();
     }
 
     public void start() {
@@ -152,8 +167,11 @@ public final class RedisConnection {
         });
     }
 
+    // A replica, or a Redis that is full, answers PING and refuses every write. This write stores nothing.
     private void ping() {
-        write(new ArrayList<>(List.of(new Pending(Request.cmd(Command.PING), unused -> {}))));
+        write(new ArrayList<>(List.of(
+                new Pending(Request.cmd(Command.SET).arg(PROBE_KEY).arg("").arg("XX"), unused -> {}),
+                new Pending(Request.cmd(Command.MGET).arg(PROBE_KEY), unused -> {}))));
     }
 
     private void markUp() {

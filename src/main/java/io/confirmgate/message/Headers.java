@@ -10,7 +10,7 @@ public final class Headers {
     public static final int MAX_DEPTH = 8;
     public static final int MAX_BYTES = 64 * 1024;
     public static final List<String> TRACE_CONTEXT = List.of("traceparent", "tracestate");
-    static final Headers NONE = new Headers(Map.of());
+    static final Headers NONE = new Headers(Map.of(), 0);
 
     private static final Set<String> RESERVED =
             Set.of("CC", "BCC", "x-death", "x-delay", "x-exchange", "x-routing-key", "x-cc");
@@ -22,14 +22,14 @@ public final class Headers {
     private final byte[] packed;
 
     /** Values are String, Long, Double, Boolean, null, and lists and maps of those. */
-    Headers(Map<String, @Nullable Object> values) {
+    Headers(Map<String, @Nullable Object> values, int maxBytes) {
         long total = 0;
         for (Map.Entry<String, @Nullable Object> header : values.entrySet()) {
             String name = header.getKey();
             requireAllowed(name, header.getValue());
             total += sizeOfName(name) + sizeOf(name, header.getValue(), 0);
         }
-        if (total > MAX_BYTES) {
+        if (total > maxBytes) {
             throw tooBig();
         }
         this.packed = FieldTable.pack(values, (int) total);
@@ -40,18 +40,15 @@ public final class Headers {
         return FieldTable.unpack(packed);
     }
 
-    public boolean isEmpty() {
-        return packed.length == 0;
-    }
-
     int size() {
         return packed.length;
     }
 
+    /** Adds the gateway's own few headers, to which the caller's limit does not apply. */
     public Headers with(Map<String, ?> more) {
         Map<String, @Nullable Object> all = values();
         all.putAll(more);
-        return new Headers(all);
+        return new Headers(all, Integer.MAX_VALUE);
     }
 
     public static Refusal tooBig() {

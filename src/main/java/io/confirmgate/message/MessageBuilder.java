@@ -3,10 +3,13 @@ package io.confirmgate.message;
 import io.confirmgate.message.Envelope.Repeats;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Collects a message's fields from any request format. Every message is built here. */
 public final class MessageBuilder {
+
+    private static final Set<String> GATEWAYS_OWN = Set.of(Stamps.DEDUP_ID, Stamps.CLIENT);
 
     private final Map<String, @Nullable Object> headers = new HashMap<>();
     private @Nullable String exchange;
@@ -103,7 +106,11 @@ public final class MessageBuilder {
         return this;
     }
 
+    /** A header that only the gateway may set is dropped. */
     public MessageBuilder header(String name, @Nullable Object value) {
+        if (GATEWAYS_OWN.contains(name)) {
+            return this;
+        }
         if (headers.containsKey(name)) {
             throw Refusal.invalid("The header " + Refusal.quote(name) + " is given twice.");
         }
@@ -149,7 +156,12 @@ public final class MessageBuilder {
                 ttlMs,
                 timestamp,
                 persistent);
-        return new Message(envelope(), properties, headers.isEmpty() ? Headers.NONE : new Headers(headers), body);
+        return new Message(
+                envelope(),
+                properties,
+                headers.isEmpty() ? Headers.NONE : new Headers(headers, Headers.MAX_BYTES),
+                null,
+                body);
     }
 
     private Destination destination() {

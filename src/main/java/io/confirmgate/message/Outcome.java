@@ -56,9 +56,18 @@ public record Outcome(
         }
     }
 
-    /** The broker's reply to an unroutable message. {@code parked} is null where parking is off. */
+    /** The broker's reply to an unroutable message. {@code parking} is null where parking is off. */
     public record Returned(
-            int replyCode, String replyText, @Nullable Boolean parked) {}
+            int replyCode, String replyText, @Nullable Parking parking) {}
+
+    /** How the copy of a returned message fared. {@code failure} says why it was not confirmed, if it was not. */
+    public record Parking(@Nullable String failure) {
+        public static final Parking PARKED = new Parking(null);
+
+        public boolean parked() {
+            return failure == null;
+        }
+    }
 
     public static final Outcome CONFIRMED = of(Kind.CONFIRMED, "");
     public static final Outcome DUPLICATE = new Outcome(Kind.CONFIRMED, "", true, null, null);
@@ -92,7 +101,8 @@ public record Outcome(
     public static Outcome unroutable(Returned returned) {
         String detail =
                 "No queue matches this exchange and routing key. Correct the key or bind a queue, then send again.";
-        return new Outcome(Kind.UNROUTABLE, detail, false, null, returned);
+        String notParked = returned.parking == null || returned.parking.parked() ? "" : " " + returned.parking.failure;
+        return new Outcome(Kind.UNROUTABLE, detail + notParked, false, null, returned);
     }
 
     /** Whether a queue may hold the message although it was not confirmed. */

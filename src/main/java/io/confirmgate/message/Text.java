@@ -1,8 +1,10 @@
 package io.confirmgate.message;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLDecoder;
+import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for text that must reach the broker unaltered. */
@@ -29,9 +31,13 @@ public final class Text {
     @SuppressWarnings("UnusedException")
     public static String percentDecoded(String text) {
         try {
-            return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("a % must be followed by two hex digits; write % itself as %25");
+            // Decoded to one char a byte first, since the URL decoder would replace what is not UTF-8.
+            String bytes =
+                    URLDecoder.decode(new String(text.replace("+", "%2B").getBytes(UTF_8), ISO_8859_1), ISO_8859_1);
+            return UTF_8.newDecoder().decode(ISO_8859_1.encode(bytes)).toString();
+        } catch (IllegalArgumentException | CharacterCodingException e) {
+            throw new IllegalArgumentException(
+                    "a % must be followed by two hex digits that spell UTF-8; write % itself as %25");
         }
     }
 

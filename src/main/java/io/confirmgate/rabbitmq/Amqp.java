@@ -33,6 +33,7 @@ final class Amqp {
         Long priority = properties.priority();
         Long ttlMs = properties.ttlMs();
         Long timestamp = properties.timestampSeconds();
+
         return new AMQP.BasicProperties.Builder()
                 .messageId(message.id())
                 .contentType(properties.contentType())
@@ -45,7 +46,7 @@ final class Amqp {
                 .priority(priority == null ? null : priority.intValue())
                 .expiration(ttlMs == null ? null : ttlMs.toString())
                 .timestamp(timestamp == null ? null : Date.from(Instant.ofEpochSecond(timestamp)))
-                .headers(message.headers().isEmpty() ? null : message.headers().values())
+                .headers(message.stampedHeaders())
                 .build();
     }
 

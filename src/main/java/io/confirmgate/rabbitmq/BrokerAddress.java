@@ -1,8 +1,10 @@
 package io.confirmgate.rabbitmq;
 
 import io.confirmgate.message.Text;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +47,9 @@ public record BrokerAddress(boolean tls, String host, int port, String vhost, St
                 port,
                 decode(parts.group("vhost"), "/"),
                 username != null ? username : decode(parts.group("user"), "guest"),
-                password != null ? password : decode(parts.group("password"), "guest"));
+                password != null
+                        ? password
+                        : Text.percentDecoded(Objects.requireNonNullElse(parts.group("password"), "guest")));
     }
 
     private static String decode(@Nullable String part, String fallback) {

@@ -3,6 +3,7 @@ package io.confirmgate.rabbitmq;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.TrafficListener;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -20,7 +21,12 @@ record BrokerConnection(BrokerAddress address, Connection amqp, BrokerSocket soc
 
     /** {@code ip} is one of those that the address's host has. */
     static BrokerConnection open(
-            BrokerAddress address, InetAddress ip, BrokerSettings settings, String name, int rpcTimeoutMs)
+            BrokerAddress address,
+            InetAddress ip,
+            BrokerSettings settings,
+            String name,
+            int rpcTimeoutMs,
+            TrafficListener traffic)
             throws IOException, TimeoutException, NoSuchAlgorithmException {
         SSLContext named = settings.sslContext();
         BrokerSocket socket =
@@ -37,6 +43,7 @@ record BrokerConnection(BrokerAddress address, Connection amqp, BrokerSocket soc
         factory.setConnectionTimeout(CONNECT_TIMEOUT_MS);
         factory.setHandshakeTimeout(HANDSHAKE_TIMEOUT_MS);
         factory.setChannelRpcTimeout(rpcTimeoutMs);
+        factory.setTrafficListener(traffic);
         // All that comes in is our own messages, returned, and the gateway's limit on those may be above the library's.
         factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
         try {

@@ -1,5 +1,6 @@
 package io.confirmgate.rabbitmq;
 
+import com.rabbitmq.client.TrafficListener;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -19,9 +20,11 @@ final class Dialer {
     private final List<BrokerAddress> addresses;
     private final String name;
     private final Duration rpcTimeout;
+    private final TrafficListener traffic;
 
     /** The name is what operators see in RabbitMQ's list of connections; the host name is added to it. */
-    Dialer(BrokerSettings settings, String name, Duration rpcTimeout) {
+    Dialer(BrokerSettings settings, String name, Duration rpcTimeout, TrafficListener traffic) {
+        this.traffic = traffic;
         this.settings = settings;
         this.addresses = new ArrayList<>(settings.addresses());
         this.name = name + " "
@@ -41,7 +44,12 @@ final class Dialer {
             for (InetAddress ip : resolve(address, failures)) {
                 try {
                     return BrokerConnection.open(
-                            address, ip, settings, name, (int) Math.min(Integer.MAX_VALUE, rpcTimeout.toMillis()));
+                            address,
+                            ip,
+                            settings,
+                            name,
+                            (int) Math.min(Integer.MAX_VALUE, rpcTimeout.toMillis()),
+                            traffic);
                 } catch (IOException | TimeoutException | NoSuchAlgorithmException | RuntimeException e) {
                     String place = address.host().equals(ip.getHostAddress()) ? "" : " at " + ip.getHostAddress();
                     failures.add(address + place + ": " + Amqp.describe(e));

@@ -64,6 +64,10 @@ final class PublishingConnection {
         return scheduler.obstacle();
     }
 
+    BrokerAddress address() {
+        return connection.address();
+    }
+
     boolean isLost() {
         return scheduler.hasEnded();
     }

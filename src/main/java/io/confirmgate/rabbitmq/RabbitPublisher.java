@@ -1,6 +1,8 @@
 package io.confirmgate.rabbitmq;
 
+import com.rabbitmq.client.TrafficListener;
 import io.confirmgate.message.Attempt;
+import io.confirmgate.message.Digest;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
 import java.time.Duration;
@@ -34,6 +36,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     private volatile @Nullable PublishingConnection connection;
     private volatile long connections;
     private volatile boolean closed;
+    private volatile Digest identity;
     private long quietUntil = System.nanoTime();
 
     /** {@code confirmNanos} hears the time from each write to the broker's reply. */
@@ -42,7 +45,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
                 settings,
                 Patience.of(timeout, giveUpAfter),
                 confirmNanos,
-                new Dialer(settings, "confirmgate", NO_RPC_TIMEOUT)::dial);
+                new Dialer(settings, "confirmgate", NO_RPC_TIMEOUT, TrafficListener.NO_OP)::dial);
     }
 
     RabbitPublisher(
@@ -50,6 +53,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
         this.patience = patience;
         this.channelLimit = new ChannelLimit(settings.maxChannels());
         this.settings = settings;
+        this.identity = BrokerIdentity.of(settings.addresses(), null);
         this.confirmNanos = confirmNanos;
         this.dialer = dialer;
     }
@@ -87,6 +91,17 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     public int openChannels() {
         PublishingConnection current = connection;
         return current == null ? 0 : current.openChannels();
+    }
+
+    /** The same on every replica that has these settings and reaches this broker. */
+    public Digest identity() {
+        return identity;
+    }
+
+    /** The node that it is connected to, if any. */
+    public @Nullable BrokerAddress node() {
+        PublishingConnection current = connection;
+        return current == null ? null : current.address();
     }
 
     /** How many connections have been made. It rises before the new one carries a message. */
@@ -145,6 +160,8 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
             BrokerConnection dialled = dialer.call();
             PublishingConnection opened = new PublishingConnection(dialled, channelLimit, patience, confirmNanos);
             opened.start();
+            identity = BrokerIdentity.of(
+                    settings.addresses(), dialled.amqp().getServerProperties().get("cluster_name"));
             LOG.infof("Connected to %s, vhost %s", dialled.address(), settings.vhost());
             quietUntil = System.nanoTime();
             return opened;

@@ -81,6 +81,7 @@ public final class Converters {
                     || uri.getRawFragment() != null) {
                 throw new IllegalArgumentException(expected);
             }
+            var unused = Login.in(uri);
             return uri;
         } catch (URISyntaxException e) {
             throw new IllegalArgumentException(expected);

@@ -7,7 +7,7 @@ import io.confirmgate.idempotency.RetryTable;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.rabbitmq.RabbitPublisher;
 import io.confirmgate.topology.Auditor;
-import io.confirmgate.topology.Finding;
+import io.confirmgate.topology.TopologyReport;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
@@ -106,7 +106,7 @@ public final class Meters {
         for (String kind : List.of("exchange", "queue", "binding")) {
             Gauge.builder(
                             PREFIX + "topology.missing",
-                            () -> auditor.finding().missing().stream()
+                            () -> auditor.report().missing().stream()
                                     .filter(item -> item.kind().equals(kind))
                                     .count())
                     .description("Listed items that the broker is known to lack")
@@ -116,7 +116,7 @@ public final class Meters {
         gauge(
                 "topology.conflicts",
                 "Listed items that differ on the broker or cannot be declared",
-                () -> auditor.finding().conflicts().size());
+                () -> auditor.report().conflicts().size());
         gauge("topology.last.success.timestamp.seconds", "When a check last ran to its end; 0 if none has", () -> {
             Instant last = auditor.lastSuccess();
             return last == null ? 0 : last.toEpochMilli() / 1000.0;
@@ -124,7 +124,7 @@ public final class Meters {
         gauge(
                 "alternate.dead.ends",
                 "Alternate exchanges that lead to no queue",
-                () -> auditor.finding().deadEnds().size());
+                () -> auditor.report().deadEnds().size());
         if (auditor.usesManagement()) {
             gauge(
                     "topology.management.up",
@@ -136,12 +136,12 @@ public final class Meters {
                 .register(registry);
     }
 
-    public Consumer<Finding> alternateQueueDepths() {
+    public Consumer<TopologyReport> alternateQueueDepths() {
         MultiGauge depths = MultiGauge.builder(PREFIX + "alternate.queue.messages")
                 .description("Messages ready in the queues behind an exchange's alternate exchange")
                 .register(registry);
-        return finding -> depths.register(
-                finding.alternateQueues().stream()
+        return report -> depths.register(
+                report.alternateQueues().stream()
                         .<MultiGauge.Row<?>>map(it -> MultiGauge.Row.of(
                                 Tags.of("exchange", it.exchange(), "queue", it.queue()), it::messages))
                         .toList(),

@@ -1,13 +1,16 @@
 package io.confirmgate.telemetry;
 
+import io.confirmgate.message.Outcome;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import org.jspecify.annotations.Nullable;
 
 /** How the copies of returned messages fared. */
 public final class ParkingCounts {
     private final Counter parked;
     private final Counter failed;
+    private volatile @Nullable String lastFailure;
 
     public ParkingCounts(MeterRegistry registry) {
         Meter.MeterProvider<Counter> copies = Counter.builder("confirmgate.parked")
@@ -17,8 +20,15 @@ public final class ParkingCounts {
         failed = copies.withTag("result", "failed");
     }
 
-    public void count(boolean confirmed) {
-        (confirmed ? parked : failed).increment();
+    public void count(Outcome.Parking copy) {
+        (copy.parked() ? parked : failed).increment();
+        lastFailure = copy.failure();
+    }
+
+    /** Why the latest copy failed, if it did. */
+    @Nullable
+    String lastFailure() {
+        return lastFailure;
     }
 
     long parked() {

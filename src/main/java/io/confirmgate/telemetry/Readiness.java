@@ -4,7 +4,7 @@ import io.confirmgate.admission.Admission;
 import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.rabbitmq.RabbitPublisher;
 import io.confirmgate.topology.Auditor;
-import io.confirmgate.topology.Finding;
+import io.confirmgate.topology.TopologyReport;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -34,7 +34,7 @@ public record Readiness(
         ParkingCounts parking = parts.parking;
         boolean connected = broker.isConnected();
         HealthCheckResponseBuilder response = HealthCheckResponse.named("confirmgate")
-                .status(connected && !admission.isStopping() && (auditor == null || auditor.isCurrent()))
+                .status(connected && !admission.isStopping() && (auditor == null || auditor.hasChecked()))
                 .withData("brokerConnected", connected)
                 .withData("brokerBlocked", broker.isBlocked())
                 .withData("stopping", admission.isStopping());
@@ -42,13 +42,15 @@ public record Readiness(
             response.withData("redisUp", redis.isUp());
         }
         if (parking != null) {
-            response.withData("parkedCopies", parking.parked()).withData("failedCopies", parking.failed());
+            response.withData("parkedCopies", parking.parked())
+                    .withData("failedCopies", parking.failed())
+                    .withData("parkingFailure", Objects.requireNonNullElse(parking.lastFailure(), ""));
         }
         if (auditor != null) {
-            Finding finding = auditor.finding();
-            response.withData("topologyMissing", list(finding.missing()))
-                    .withData("topologyConflicts", list(finding.conflicts()))
-                    .withData("topologyDeadEnds", list(finding.deadEnds()))
+            TopologyReport report = auditor.report();
+            response.withData("topologyMissing", list(report.missing()))
+                    .withData("topologyConflicts", list(report.conflicts()))
+                    .withData("topologyDeadEnds", list(report.deadEnds()))
                     .withData("topologyRepairs", auditor.repairs())
                     .withData("topologyLastSuccess", Objects.toString(auditor.lastSuccess(), "never"));
             if (auditor.usesManagement()) {

@@ -1,10 +1,11 @@
 package io.confirmgate.telemetry;
 
 import io.confirmgate.message.Attempt;
+import io.confirmgate.message.Destination;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
-import io.confirmgate.message.Refusal;
+import io.confirmgate.rabbitmq.BrokerAddress;
 import io.opentelemetry.api.OpenTelemetry;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
@@ -16,6 +17,7 @@ import io.opentelemetry.context.propagation.TextMapGetter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each message a producer span, from admission to its outcome, and sends the span's context along with it. */
@@ -35,7 +37,10 @@ public final class TracingPublisher implements Publisher {
     private final Publisher inner;
     private final Tracer tracer;
 
-    public TracingPublisher(Publisher inner, OpenTelemetry telemetry) {
+    private final Supplier<@Nullable BrokerAddress> node;
+
+    public TracingPublisher(Publisher inner, OpenTelemetry telemetry, Supplier<@Nullable BrokerAddress> node) {
+        this.node = node;
         this.inner = inner;
         this.tracer = telemetry.getTracer("io.confirmgate");
     }
@@ -55,8 +60,7 @@ public final class TracingPublisher implements Publisher {
                 .setAttribute("messaging.system", "rabbitmq")
                 .setAttribute("messaging.operation.name", "publish")
                 .setAttribute("messaging.operation.type", "send")
-                .setAttribute(
-                        "messaging.destination.name", message.destination().exchangeLabel())
+                .setAttribute("messaging.destination.name", nameOf(message.destination()))
                 .setAttribute(
                         "messaging.rabbitmq.destination.routing_key",
                         message.destination().routingKey())
@@ -64,14 +68,22 @@ public final class TracingPublisher implements Publisher {
                 .setAttribute("messaging.message.body.size", message.body().length)
                 .setAttribute("confirmgate.client", attempt.client())
                 .startSpan();
+        BrokerAddress server = node.get();
+        if (server != null) {
+            span.setAttribute("server.address", server.host()).setAttribute("server.port", server.port());
+        }
         Map<String, String> context = new HashMap<>();
         w3c.inject(Context.root().with(span), context, (unused, name, value) -> context.put(name, value));
-        try {
-            attempt.replaceHeaders(message.headers().with(context));
-        } catch (Refusal noRoomForMoreHeaders) {
-            span.addEvent("the message had no room for the trace context");
-        }
+        attempt.replaceHeaders(message.headers().with(context));
         return span;
+    }
+
+    // By OpenTelemetry's conventions for RabbitMQ.
+    private static String nameOf(Destination destination) {
+        if (destination.routingKey().isEmpty()) {
+            return destination.exchangeLabel();
+        }
+        return (destination.isQueue() ? "" : destination.exchange() + ":") + destination.routingKey();
     }
 
     private record Ending(Span span, Attempt.Listener caller) implements Attempt.Listener {

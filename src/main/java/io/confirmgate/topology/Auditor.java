@@ -1,80 +1,84 @@
 package io.confirmgate.topology;
 
+import io.confirmgate.message.Message;
+import io.confirmgate.message.Outcome;
+import io.confirmgate.message.Outcome.Reason;
 import io.confirmgate.rabbitmq.BrokerSettings;
-import io.confirmgate.rabbitmq.Declarer;
 import io.confirmgate.rabbitmq.RabbitPublisher;
-import io.confirmgate.topology.TopologySettings.Mode;
+import io.confirmgate.topology.Definitions.Item;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the broker to the topology file: after each new connection, and then at every interval. */
+/** Holds the broker to the topology file: after each new connection, when the file changes, and at every interval. */
 public final class Auditor implements AutoCloseable {
-    private static final Logger LOG = Logger.getLogger(Auditor.class);
+
     private static final long POLL_MS = 20;
     private static final int TRIES_BEFORE_OPENING = 3;
     private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
+    // The next check waits for this many times what one took. Declaring writes to the broker's metadata, so it rests
+    // longer.
+    private static final int CYCLE_OF_READING = 4;
+    private static final int CYCLE_OF_DECLARING = 15;
 
-    private final Definitions listed;
-    private final TopologySettings settings;
-    private final @Nullable ManagementApi management;
+    private static final Outcome UNCHECKED = Outcome.notSent(
+            Reason.TOPOLOGY_INCOMPLETE, "The topology has not been checked yet on this broker connection.");
+
     private final RabbitPublisher broker;
-    private final Declarer declarer;
-    private final Repairer repairer;
-    private final Consumer<Finding> findings;
-    private final Set<String> sources = new HashSet<>();
+    private final Consumer<TopologyReport> reports;
+    private final TopologyLog log = new TopologyLog();
+    private final AtomicLong repairs = new AtomicLong();
     private final Thread thread = new Thread(this::checkUntilClosed, "topology-auditor");
 
-    private volatile Finding finding = new Finding();
+    private volatile TopologyCheck wanted;
+    private volatile @Nullable MissingRoutes routes;
+    private volatile TopologyReport report = TopologyReport.EMPTY;
     private volatile long checkedConnection;
+    private volatile boolean checkedOnce;
     private volatile @Nullable Instant lastSuccess;
     private volatile boolean managementUp;
-    private Set<String> reported = Set.of();
     private long due;
-    private long triedConnection;
-    private long tries;
 
     public Auditor(
-            Definitions listed,
+            DefinitionsFile file,
             TopologySettings settings,
             BrokerSettings login,
             RabbitPublisher broker,
-            Consumer<Finding> findings) {
-        this.listed = listed;
-        URI uri = settings.management();
-        this.management = uri == null ? null : new ManagementApi(uri, login);
-        this.findings = findings;
-        this.settings = settings;
+            Consumer<TopologyReport> reports) {
         this.broker = broker;
-        this.declarer = new Declarer(login);
-        this.repairer = new Repairer(declarer);
-        listed.bindings().forEach(binding -> sources.add(binding.source()));
-        sources.addAll(listed.alternates().keySet());
-        sources.addAll(listed.alternates().values());
-        sources.remove("");
+        this.reports = reports;
+        this.wanted = new TopologyCheck(file.listed(), settings, login, repairs::incrementAndGet);
+        log.opened(file);
     }
 
     public void start() {
-        if (listed.isEmpty()) {
-            LOG.warn("Topology: the file lists nothing for the gateway's vhost, so nothing is checked");
-        }
         thread.setDaemon(true);
         thread.start();
     }
 
-    /** Whether a check has been tried since the broker connection was made. The broker may have come back empty. */
-    public boolean isCurrent() {
-        return checkedConnection > 0 && checkedConnection == broker.connections();
+    /** Why a message must be held back, if it must. A broker may have come back empty, so a new connection is checked first. */
+    @Nullable
+    Outcome obstacleTo(Message message) {
+        if (checkedConnection == 0 || checkedConnection != broker.connections()) {
+            return wanted.covers(message.destination()) ? UNCHECKED : null;
+        }
+        MissingRoutes known = routes;
+        Item gap = known == null ? null : known.inTheWayOf(message);
+        return gap == null
+                ? null
+                : Outcome.notSent(Reason.TOPOLOGY_INCOMPLETE, "The " + gap + " is missing on the broker.");
     }
 
-    public Finding finding() {
-        return finding;
+    /** Whether the first check has ended, or has been given up. */
+    public boolean hasChecked() {
+        return checkedOnce;
+    }
+
+    public TopologyReport report() {
+        return report;
     }
 
     public @Nullable Instant lastSuccess() {
@@ -82,7 +86,7 @@ public final class Auditor implements AutoCloseable {
     }
 
     public boolean usesManagement() {
-        return management != null;
+        return wanted.usesManagement();
     }
 
     public boolean isManagementUp() {
@@ -90,94 +94,58 @@ public final class Auditor implements AutoCloseable {
     }
 
     public long repairs() {
-        return repairer.repairs();
+        return repairs.get();
     }
 
     @Override
     public void close() {
         thread.interrupt();
-        declarer.close();
+        wanted.close();
     }
 
     private void checkUntilClosed() {
+        long triedConnection = 0;
         try {
-            while (true) {
-                if (broker.isConnected() && (broker.connections() != triedConnection || System.nanoTime() - due >= 0)) {
-                    long connection = broker.connections();
+            for (int tries = 0; true; Thread.sleep(POLL_MS)) {
+                long connection = broker.connections();
+                if (broker.isConnected() && (connection != triedConnection || System.nanoTime() - due >= 0)) {
                     tries = connection == triedConnection ? tries + 1 : 1;
                     triedConnection = connection;
-                    dueIn(settings.checkInterval());
-                    // One item that never answers must not keep all publishing shut.
-                    if (check() || tries >= TRIES_BEFORE_OPENING) {
+                    // One item that never answers must not keep its exchanges shut.
+                    if (check(wanted, connection) || tries >= TRIES_BEFORE_OPENING) {
                         checkedConnection = connection;
+                        checkedOnce = true;
                     }
                 }
-                Thread.sleep(POLL_MS);
             }
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
         }
     }
 
-    // A check that fails leaves the last finding in force.
-    private boolean check() throws InterruptedException {
-        Set<String> problems = new HashSet<>();
-        boolean finished = true;
-        Survey survey = new Survey(listed);
+    // A check that fails leaves the last one's findings in force.
+    private boolean check(TopologyCheck check, long connection) throws InterruptedException {
+        long start = System.nanoTime();
         try {
-            boolean read = readInto(survey, problems);
-            if (read) {
-                // Hold back the affected messages already while the repair runs.
-                finding = new Finding(survey);
-            }
-            if (settings.mode() == Mode.DECLARE && !(read && survey.missing.isEmpty())) {
-                if (read) {
-                    repairer.repair(survey);
-                } else {
-                    repairer.redeclare(survey);
-                }
-                finding = new Finding(survey);
-            }
-            if (read || settings.mode() == Mode.DECLARE) {
+            TopologyCheck.Result result = check.run((found, settled) -> {
+                routes = found;
+                checkedConnection = settled ? connection : checkedConnection;
+            });
+            managementUp = check.usesManagement() && result.managementFailure() == null;
+            long cycle = 0;
+            if (result.report() != null) {
+                report = result.report();
+                reports.accept(report);
                 lastSuccess = Instant.now();
+                cycle = (System.nanoTime() - start) * (result.redeclared() ? CYCLE_OF_DECLARING : CYCLE_OF_READING);
             }
-            findings.accept(finding);
+            due = start + Math.max(check.interval.toNanos(), cycle);
+            log.checked(report, result.managementFailure());
+            return true;
         } catch (IOException | RuntimeException e) {
-            problems.add("the check failed: " + e);
-            dueIn(RETRY_AFTER);
-            finished = false;
-        }
-        problems.addAll(finding.problems());
-        report(problems);
-        return finished;
-    }
-
-    private boolean readInto(Survey survey, Set<String> problems) throws InterruptedException {
-
-        if (management == null) {
+            due = System.nanoTime() + RETRY_AFTER.toNanos();
+            log.checked(report, "the check failed: " + e);
             return false;
         }
-        try {
-            survey.compareWith(management.read(sources));
-            managementUp = true;
-        } catch (IOException e) {
-            problems.add("the management API cannot be read: " + e.getMessage());
-            managementUp = false;
-        }
-        return managementUp;
-    }
-
-    private void dueIn(Duration time) {
-        due = System.nanoTime() + time.toNanos();
-    }
-
-    private void report(Set<String> problems) {
-        problems.stream()
-                .filter(problem -> !reported.contains(problem))
-                .forEach(problem -> LOG.warnf("Topology: %s", problem));
-        if (problems.isEmpty() && !reported.isEmpty()) {
-            LOG.info("Topology: the broker agrees with the file again");
-        }
-        reported = problems;
     }
 }

@@ -1,28 +1,44 @@
 package io.confirmgate.topology;
 
-import java.util.HashMap;
+import io.confirmgate.rabbitmq.Declaration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Exchanges, queues and bindings of one vhost: those that a file lists, or those that the broker has. */
-public record Definitions(List<Exchange> exchanges, List<Queue> queues, List<Binding> bindings) {
-    boolean isEmpty() {
-        return exchanges.isEmpty() && queues.isEmpty() && bindings.isEmpty();
+/**
+ * Exchanges, queues and bindings of one vhost: those that a file lists, or those that the broker has.
+ *
+ * @param alternates the alternate exchange of each exchange that has one, by its argument or by a policy
+ */
+public record Definitions(
+        List<Exchange> exchanges, List<Queue> queues, List<Binding> bindings, Map<String, String> alternates) {
+    Stream<Item> items() {
+        return Stream.concat(exchangesAndQueues().stream(), bindings.stream());
     }
 
-    /** The alternate exchange of each exchange that has one. */
-    Map<String, String> alternates() {
-        Map<String, String> alternates = new HashMap<>();
-        for (Exchange exchange : exchanges) {
-            if (exchange.arguments.get("alternate-exchange") instanceof String alternate) {
-                alternates.put(exchange.name, alternate);
-            }
-        }
-        return alternates;
+    List<Item> exchangesAndQueues() {
+        return Stream.<Item>concat(exchanges.stream(), queues.stream()).toList();
+    }
+
+    /** With those that it only binds from. */
+    public Set<String> exchangeNames() {
+        return Stream.concat(
+                        exchanges.stream().map(Exchange::name),
+                        bindings.stream().map(Binding::source))
+                .collect(Collectors.toSet());
+    }
+
+    Set<String> queueNames() {
+        return queues.stream().map(Queue::name).collect(Collectors.toSet());
     }
 
     public sealed interface Item {
         String kind();
+
+        Declaration declaration();
     }
 
     public record Exchange(
@@ -31,8 +47,19 @@ public record Definitions(List<Exchange> exchanges, List<Queue> queues, List<Bin
             boolean durable,
             boolean autoDelete,
             boolean internal,
-            Map<String, Object> arguments)
+            Map<String, @Nullable Object> arguments)
             implements Item {
+
+        /** The argument wins over a policy. */
+        @Nullable
+        String alternateOr(@Nullable String byPolicy) {
+            return arguments.get("alternate-exchange") instanceof String own ? own : byPolicy;
+        }
+
+        @Override
+        public Declaration declaration() {
+            return Declaration.exchange(name, type, durable, autoDelete, internal, arguments);
+        }
 
         boolean isMetBy(Exchange live) {
             return type.equals(live.type)
@@ -53,7 +80,7 @@ public record Definitions(List<Exchange> exchanges, List<Queue> queues, List<Bin
         }
     }
 
-    public record Queue(String name, boolean durable, boolean autoDelete, Map<String, Object> arguments)
+    public record Queue(String name, boolean durable, boolean autoDelete, Map<String, @Nullable Object> arguments)
             implements Item {
         static final String TYPE = "x-queue-type";
 
@@ -68,6 +95,11 @@ public record Definitions(List<Exchange> exchanges, List<Queue> queues, List<Bin
         }
 
         @Override
+        public Declaration declaration() {
+            return Declaration.queue(name, durable, autoDelete, arguments);
+        }
+
+        @Override
         public String kind() {
             return "queue";
         }
@@ -79,15 +111,25 @@ public record Definitions(List<Exchange> exchanges, List<Queue> queues, List<Bin
     }
 
     public record Binding(
-            String source, String destination, boolean toQueue, String routingKey, Map<String, Object> arguments)
+            String source,
+            String destination,
+            boolean toQueue,
+            String routingKey,
+            Map<String, @Nullable Object> arguments)
             implements Item {
         /** This binding without the parts that an exchange of the given type does not route by. */
         Binding asRoutedBy(String type) {
             return switch (type) {
                 case "fanout" -> new Binding(source, destination, toQueue, "", Map.of());
                 case "direct", "topic" -> new Binding(source, destination, toQueue, routingKey, Map.of());
+                case "headers" -> new Binding(source, destination, toQueue, "", arguments);
                 default -> this;
             };
+        }
+
+        @Override
+        public Declaration declaration() {
+            return Declaration.binding(source, destination, toQueue, routingKey, arguments);
         }
 
         @Override

@@ -1,11 +1,7 @@
 package io.confirmgate.topology;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.type.TypeReference;
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.confirmgate.topology.Definitions.Binding;
 import io.confirmgate.topology.Definitions.Exchange;
 import io.confirmgate.topology.Definitions.Queue;
@@ -14,17 +10,16 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One exchange, queue or binding in RabbitMQ's JSON, which is the same in a definitions file and in the management API.
  * What is malformed throws an {@link IllegalArgumentException} that names its place.
  */
 record Entry(JsonNode node, String place) {
-    // An Integer argument would make a second binding beside the Long one.
-    static final ObjectMapper JSON = JsonMapper.builder()
-            .enable(DeserializationFeature.USE_LONG_FOR_INTS, DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION)
-            .build();
+    static final ObjectMapper JSON = new ObjectMapper();
+    /** How RabbitMQ writes an argument that has no value. */
+    private static final String VOID = "undefined";
 
     static List<Entry> listOf(JsonNode array, String place) {
         if (!array.isArray() && !array.isMissingNode()) {
@@ -53,7 +48,9 @@ record Entry(JsonNode node, String place) {
     }
 
     Queue queue() {
-        Map<String, Object> arguments = arguments();
+        Map<String, @Nullable Object> arguments = arguments();
+        // Some releases export a queue whose type was left to the vhost with a type that has no value.
+        arguments.remove(Queue.TYPE, null);
         if (node.has("type") && !text("type").equals("classic")) {
             arguments.putIfAbsent(Queue.TYPE, text("type"));
         }
@@ -67,6 +64,15 @@ record Entry(JsonNode node, String place) {
         }
 
         return new Binding(text("source"), name("destination"), type.equals("queue"), text("routing_key"), arguments());
+    }
+
+    Policy policy() {
+        return new Policy(
+                node.path("name").asText(),
+                node.path("pattern").asText(),
+                List.of("all", "exchanges").contains(node.path("apply-to").asText("all")),
+                node.path("priority").asLong(),
+                node.path("definition").path("alternate-exchange").textValue());
     }
 
     private String name(String field) {
@@ -91,7 +97,7 @@ record Entry(JsonNode node, String place) {
         return node.path(field).asBoolean(fallback);
     }
 
-    private Map<String, Object> arguments() {
+    private Map<String, @Nullable Object> arguments() {
         JsonNode value = node.path("arguments");
         // Erlang and PHP both write an empty table as [].
         if (value.isMissingNode() || value.isNull() || (value.isArray() && value.isEmpty())) {
@@ -100,7 +106,33 @@ record Entry(JsonNode node, String place) {
         if (!value.isObject()) {
             throw wrong("arguments", "an object");
         }
-        return JSON.convertValue(value, new TypeReference<HashMap<String, Object>>() {});
+        return table(value);
+    }
+
+    private Map<String, @Nullable Object> table(JsonNode object) {
+        Map<String, @Nullable Object> table = new HashMap<>();
+        for (Map.Entry<String, JsonNode> field : object.properties()) {
+            if (field.getKey().getBytes(StandardCharsets.UTF_8).length > 255) {
+                throw wrong("arguments", "named in at most 255 bytes");
+            }
+            table.put(field.getKey(), valueOf(field.getValue()));
+        }
+        return table;
+    }
+
+    // One form for each value, so that the file's compares equal to the broker's. An Integer would also make a second
+    // binding beside the Long one.
+    private @Nullable Object valueOf(JsonNode value) {
+        return switch (value.getNodeType()) {
+            case OBJECT -> table(value);
+            case ARRAY -> value.valueStream().map(this::valueOf).toList();
+            case NUMBER ->
+                value.isIntegralNumber() && value.canConvertToLong()
+                        ? (Object) value.longValue()
+                        : (Object) value.doubleValue();
+            case BOOLEAN -> value.booleanValue();
+            default -> VOID.equals(value.textValue()) ? null : value.textValue();
+        };
     }
 
     private IllegalArgumentException wrong(String field, String expected) {

@@ -10,6 +10,7 @@ import io.confirmgate.message.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,10 +23,10 @@ public final class ParkingPublisher implements Publisher {
 
     private final Publisher inner;
     private final String parkExchange;
-    private final Consumer<Boolean> copies;
+    private final Consumer<Outcome.Parking> copies;
 
-    /** {@code copies} hears, for each returned message, whether its copy was confirmed. */
-    public ParkingPublisher(Publisher inner, String parkExchange, Consumer<Boolean> copies) {
+    /** {@code copies} hears how each returned message's copy fared. */
+    public ParkingPublisher(Publisher inner, String parkExchange, Consumer<Outcome.Parking> copies) {
         this.inner = inner;
         this.parkExchange = parkExchange;
         this.copies = copies;
@@ -37,10 +38,7 @@ public final class ParkingPublisher implements Publisher {
         inner.publish(attempts);
     }
 
-    private @Nullable Message copyOf(Message message, Outcome.Returned returned) {
-        if (message.destination().exchange().equals(parkExchange)) {
-            return null;
-        }
+    private Message copyOf(Message message, Outcome.Returned returned) {
         Map<String, Object> origin = new HashMap<>();
         origin.put(HEADER + "exchange", message.destination().exchange());
         origin.put(HEADER + "routing-key", message.destination().routingKey());
@@ -49,19 +47,21 @@ public final class ParkingPublisher implements Publisher {
         if (message.properties().ttlMs() != null) {
             origin.put(HEADER + "ttl-ms", message.properties().ttlMs());
         }
-        try {
-            return new Message(
-                    new Envelope(
-                            new Destination(parkExchange, message.destination().routingKey()),
-                            message.id(),
-                            message.envelope().source(),
-                            Envelope.Repeats.IGNORED),
-                    message.properties().lasting(),
-                    message.headers().with(origin),
-                    message.body());
-        } catch (Refusal noRoomForMoreHeaders) {
-            return null;
-        }
+        return new Message(
+                new Envelope(
+                        new Destination(parkExchange, message.destination().routingKey()),
+                        message.id(),
+                        message.envelope().source(),
+                        Envelope.Repeats.IGNORED),
+                message.properties().lasting(),
+                message.headers().with(origin),
+                message.stamps(),
+                message.body());
+    }
+
+    private Outcome.Parking failed(String cause) {
+        return new Outcome.Parking(
+                "It was not parked in " + Refusal.quote(parkExchange) + " (unroutable.park-exchange): " + cause + ".");
     }
 
     private final class Original implements Attempt.Listener {
@@ -83,11 +83,12 @@ public final class ParkingPublisher implements Publisher {
                 return;
             }
             Copy listener = new Copy(caller, returned);
-            Message message = pastDeadline ? null : copyOf(attempt.message(), returned);
-            if (message == null) {
-                listener.settled(outcome);
+            if (attempt.message().destination().exchange().equals(parkExchange)) {
+                listener.end(failed("the message was posted to that exchange itself"));
+            } else if (pastDeadline) {
+                listener.end(failed("the message was returned after its deadline"));
             } else {
-                copy = new Attempt(attempt.client(), message, attempt.loop(), listener);
+                copy = new Attempt(attempt.client(), copyOf(attempt.message(), returned), attempt.loop(), listener);
                 inner.publish(List.of(copy));
             }
         }
@@ -115,18 +116,32 @@ public final class ParkingPublisher implements Publisher {
 
         @Override
         public void settled(Outcome outcome) {
-            boolean parked = outcome.is(Outcome.Kind.CONFIRMED);
-            copies.accept(parked);
-            caller.settled(unroutable(parked));
+            end(
+                    switch (outcome.kind()) {
+                        case CONFIRMED -> Outcome.Parking.PARKED;
+                        case EXCHANGE_NOT_FOUND -> failed("the broker has no such exchange");
+                        case UNROUTABLE -> failed("no queue is bound to it for this routing key");
+                        case NACKED -> failed("a queue behind it refused the copy, most often because it is full");
+                        case FORBIDDEN -> failed("the gateway's user may not write to it");
+                        case NOT_SENT ->
+                            failed("the copy could not be sent ("
+                                    + Objects.requireNonNull(outcome.reason()).label() + ")");
+                        default -> failed("the broker did not confirm the copy");
+                    });
         }
 
         @Override
         public void overdue(Outcome provisional) {
-            caller.overdue(unroutable(false));
+            caller.overdue(unroutable(failed("the broker did not confirm the copy before the deadline")));
         }
 
-        private Outcome unroutable(boolean parked) {
-            return Outcome.unroutable(new Outcome.Returned(returned.replyCode(), returned.replyText(), parked));
+        void end(Outcome.Parking parking) {
+            copies.accept(parking);
+            caller.settled(unroutable(parking));
+        }
+
+        private Outcome unroutable(Outcome.Parking parking) {
+            return Outcome.unroutable(new Outcome.Returned(returned.replyCode(), returned.replyText(), parking));
         }
     }
 }

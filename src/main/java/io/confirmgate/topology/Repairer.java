@@ -1,95 +1,125 @@
 package io.confirmgate.topology;
 
+import io.confirmgate.rabbitmq.Declaration;
 import io.confirmgate.rabbitmq.Declarer;
-import io.confirmgate.rabbitmq.Declarer.Declined;
+import io.confirmgate.rabbitmq.Declined;
 import io.confirmgate.topology.Definitions.Binding;
 import io.confirmgate.topology.Definitions.Exchange;
 import io.confirmgate.topology.Definitions.Item;
 import io.confirmgate.topology.Definitions.Queue;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Map;
+import java.util.Set;
 import org.jboss.logging.Logger;
 
 /** Creates what is missing. It never deletes or changes anything, and what the broker declines is only noted. */
 final class Repairer {
     private static final Logger LOG = Logger.getLogger(Repairer.class);
+    private static final int ALL = Integer.MAX_VALUE;
+    /** A broker that lacks this many has probably lost everything, and declaring is much quicker than asking first. */
+    private static final int MOST_LOOKED_UP_IN_VAIN = 16;
 
     private final Declarer declarer;
-    private final AtomicLong repairs = new AtomicLong();
+    private final TopologyDiff diff;
+    private final Runnable countRepair;
 
-    Repairer(Declarer declarer) {
+    Repairer(Declarer declarer, TopologyDiff diff, Runnable countRepair) {
         this.declarer = declarer;
+        this.diff = diff;
+        this.countRepair = countRepair;
     }
 
-    long repairs() {
-        return repairs.get();
-    }
-
-    /** Creates what the survey found missing, which lists exchanges and queues before their bindings. */
-    void repair(Survey survey) throws IOException {
-        for (Item item : List.copyOf(survey.missing)) {
-            try {
-                declare(item, survey);
-                survey.missing.remove(item);
-                repairs.incrementAndGet();
-                LOG.infof("Created the missing %s", item);
-            } catch (Declined e) {
-                survey.conflicts.add(item + ": " + e.getMessage());
-            }
-        }
+    /** Creates what is known to be missing. */
+    void repair() throws IOException, InterruptedException {
+        create(diff.missing.stream().filter(item -> !(item instanceof Binding)).toList());
+        create(diff.missing.stream()
+                .filter(item -> item instanceof Binding binding && !diff.lacksAnEndOf(binding))
+                .toList());
     }
 
     /** For use without the management API. AMQP cannot read a binding, so each is simply made again. */
-    void redeclare(Survey survey) throws IOException {
-        for (Exchange exchange : survey.listed.exchanges()) {
-            inspect(exchange, survey);
+    void redeclare() throws IOException, InterruptedException {
+        List<Item> items = diff.listed.exchangesAndQueues();
+        int asked = lookUp(items, MOST_LOOKED_UP_IN_VAIN);
+        Map<Item, Declined> declined = declare(items.subList(asked, items.size()));
+        lookUp(List.copyOf(declined.keySet()), ALL);
+        repair();
+
+        List<Binding> bindings = new ArrayList<>();
+        for (Binding binding : diff.listed.bindings()) {
+            if (diff.lacksAnEndOf(binding)) {
+                diff.missing.add(binding);
+            } else {
+                bindings.add(binding);
+            }
         }
-        for (Queue queue : survey.listed.queues()) {
-            inspect(queue, survey);
-        }
-        repair(survey);
-        for (Binding binding : survey.listed.bindings()) {
-            try {
-                declare(binding, survey);
-            } catch (Declined e) {
-                if (e.notFound()) {
-                    survey.missing.add(binding);
-                } else {
-                    survey.conflicts.add(binding + ": " + e.getMessage());
-                    survey.presentBindings.add(binding);
-                }
+        Map<Binding, Declined> unbound = declare(bindings);
+        for (Binding binding : bindings) {
+            Declined no = unbound.get(binding);
+            if (no != null && (no.notFound() || no.invalid())) {
+                diff.missing.add(binding);
+            } else {
+                diff.presentBindings.add(binding);
+            }
+            if (no != null && !no.notFound()) {
+                diff.declined(binding, no);
             }
         }
     }
 
-    private void inspect(Item item, Survey survey) throws IOException {
-        try {
-            if (item instanceof Queue queue) {
-                survey.queueDepths.put(queue.name(), declarer.findQueue(queue.name()));
-            } else if (item instanceof Exchange exchange) {
-                declarer.findExchange(exchange.name());
+    /** Declaring what exists changes nothing, but the broker objects if it differs. */
+    void findConflicts() throws IOException, InterruptedException {
+        List<Item> present = diff.listed.exchangesAndQueues().stream()
+                .filter(item -> !diff.missing.contains(item))
+                .toList();
+        declare(present).forEach((item, no) -> {
+            if (!no.forbidden()) {
+                diff.declined(item, no);
             }
-            // It exists, so this changes nothing, but the broker objects if it differs.
-            declare(item, survey);
-        } catch (Declined e) {
-            if (e.notFound()) {
-                survey.missing.add(item);
-            } else if (!e.forbidden()) {
-                survey.conflicts.add(item + ": " + e.getMessage());
+        });
+    }
+
+    /** An alternate exchange that the file does not list may still exist, with bindings that nothing shows. */
+    void findUnlistedAlternates() throws IOException, InterruptedException {
+        Set<String> unlisted = new HashSet<>(diff.alternates.values());
+        unlisted.removeAll(diff.listed.exchangeNames());
+        unlisted.removeAll(declarer.send(List.copyOf(unlisted), Declaration::findExchange, ALL)
+                .declined()
+                .keySet());
+        diff.unreadExchanges.addAll(unlisted);
+    }
+
+    private int lookUp(List<Item> items, int mostDeclined) throws IOException, InterruptedException {
+        Declarer.Results<Item> results = declarer.send(
+                items,
+                item -> item instanceof Queue queue
+                        ? Declaration.findQueue(queue.name())
+                        : Declaration.findExchange(((Exchange) item).name()),
+                mostDeclined);
+        results.declined().forEach((item, no) -> {
+            if (no.notFound()) {
+                diff.missing.add(item);
+            }
+        });
+        return results.answered();
+    }
+
+    private void create(List<Item> missing) throws IOException, InterruptedException {
+        Map<Item, Declined> declined = declare(missing);
+        declined.forEach(diff::declined);
+        for (Item item : missing) {
+            if (!declined.containsKey(item)) {
+                diff.created(item);
+                countRepair.run();
+                LOG.infof("Created the missing %s", item);
             }
         }
     }
 
-    private void declare(Item item, Survey survey) throws IOException, Declined {
-        if (item instanceof Exchange it) {
-            declarer.declareExchange(
-                    it.name(), it.type(), it.durable(), it.autoDelete(), it.internal(), it.arguments());
-        } else if (item instanceof Queue it) {
-            declarer.declareQueue(it.name(), it.durable(), it.autoDelete(), it.arguments());
-        } else if (item instanceof Binding it) {
-            declarer.bind(it.source(), it.destination(), it.toQueue(), it.routingKey(), it.arguments());
-            survey.presentBindings.add(it);
-        }
+    private <T extends Item> Map<T, Declined> declare(List<T> items) throws IOException, InterruptedException {
+        return declarer.send(items, Item::declaration, ALL).declined();
     }
 }

@@ -51,7 +51,7 @@ public interface TopologySettings {
     }
 
     /** Checks these settings, and returns what the file lists, if there is one. */
-    default @Nullable Definitions read(String vhost, Problems problems) {
+    default @Nullable DefinitionsFile read(String vhost, Problems problems) {
         problems.requireAtLeast("confirmgate.topology.check-interval", checkInterval(), Duration.ofMillis(100));
         String needed = "it is needed when confirmgate.topology.mode is verify";
         if (mode() == Mode.VERIFY && file().isEmpty()) {

@@ -1,7 +1,9 @@
 package io.confirmgate.examples;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Child;
 import io.confirmgate.testing.Fault;
@@ -79,6 +81,33 @@ class OutboxIT {
                 .isEqualTo(ORDERS + " " + ORDERS);
         assertThat(sql(shop, "SELECT routing_key, refusal IS NOT NULL FROM outbox WHERE sent_at IS NULL"))
                 .isEqualTo("unbound 1");
+    }
+
+    @Test
+    void theConsumerTakesEventsThatShareAnIdAndDropsOnlyTrueRepeats() {
+        Broker broker = Broker.shared();
+        route = broker.route();
+        for (String key : List.of("eu", "us", "eu")) {
+            Gateway.shared()
+                    .post(route.path("messageId=1&republish=true&routingKey=" + key), "{\"orderId\": \"" + key + "\"}");
+        }
+        broker.onChannel(channel -> {
+            channel.basicPublish(
+                    "",
+                    route.queue(),
+                    new AMQP.BasicProperties.Builder().messageId("1").build(),
+                    "{\"orderId\": \"unstamped\"}".getBytes(UTF_8));
+            return null;
+        });
+
+        try (Child consumer = example("consumer.py", warehouse.toString(), broker.uri(), route.queue())) {
+            consumer.await("an empty queue", () -> broker.depth(route.queue()) == 0);
+            consumer.await(
+                    "the last order",
+                    () -> sql(warehouse, "SELECT order_id FROM shipments").contains("unstamped"));
+        }
+
+        assertThat(sql(warehouse, "SELECT order_id FROM shipments").lines()).containsExactly("eu", "us", "unstamped");
     }
 
     /** Places orders with the broker's confirms held back, until the relay has had a 504 and marked none of them. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Delivery;
+import io.confirmgate.message.Stamps;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
@@ -95,7 +96,12 @@ class BatchIT {
                 """.formatted(route.queue())));
 
         assertThat(reply.summary()).isEqualTo("202 confirmed");
-        assertThat(BROKER.drain(route.queue()).get(0).getProperties())
+        assertThat(BROKER.drain(route.queue())
+                        .get(0)
+                        .getProperties()
+                        .builder()
+                        .headers(null)
+                        .build())
                 .isEqualTo(new BasicProperties(
                         "text/csv", "gzip", null, 1, 255, "c", "r", "315360000000", "m-1", null, "t", null, "a", null));
     }
@@ -113,7 +119,8 @@ class BatchIT {
         Map<String, Object> arrived =
                 BROKER.drain(route.queue()).get(0).getProperties().getHeaders();
         assertThat(arrived)
-                .hasSize(7)
+                .hasSize(8)
+                .containsKey(Stamps.DEDUP_ID)
                 .containsEntry("big", 9007199254740993L)
                 .containsEntry("price", 21474836.48)
                 .containsEntry("yes", true)

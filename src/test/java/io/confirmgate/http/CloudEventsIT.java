@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.rabbitmq.client.Delivery;
+import io.confirmgate.message.Stamps;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
@@ -32,6 +33,27 @@ class CloudEventsIT {
     private final Route route = BROKER.route("classic", "order.#");
     private final Map<String, String> event =
             new HashMap<>(Map.of("specversion", "1.0", "id", "e-1", "source", "/shop", "type", "order.created"));
+
+    @ParameterizedTest
+    @ValueSource(strings = {"reply", "wait=5, Reply; x"})
+    void aSenderThatWouldTakeABodyForAReplyEventGetsAnEmpty202AndStillHearsOfFailures(String prefer) {
+        String json = """
+            {"specversion": "1.0", "id": "e-1", "source": "/shop", "type": "%s"}""";
+
+        HttpReply confirmed = gateway.post(
+                route.path(), json.formatted("order.created"), "Content-Type", STRUCTURED, "Prefer", prefer);
+        HttpReply returned =
+                gateway.post(route.path(), json.formatted("unbound"), "Content-Type", STRUCTURED, "Prefer", prefer);
+        HttpReply other = gateway.post(
+                route.path(), json.formatted("order.paid"), "Content-Type", STRUCTURED, "Prefer", "no-reply");
+
+        assertThat(confirmed.status()).isEqualTo(202);
+        assertThat(confirmed.body() + confirmed.header("Content-Type")).isEmpty();
+        assertThat(confirmed.header("Confirmgate-Outcome")).isEqualTo("confirmed");
+        assertThat(returned.summary()).isEqualTo("422 unroutable");
+        assertThat(other.summary()).isEqualTo("202 confirmed");
+        assertThat(BROKER.drain(route.queue())).hasSize(2);
+    }
 
     @Test
     @NeedsOutsideTools
@@ -178,6 +200,7 @@ class CloudEventsIT {
 
     private static Map<String, String> headers(Delivery message) {
         return message.getProperties().getHeaders().entrySet().stream()
+                .filter(header -> !header.getKey().equals(Stamps.DEDUP_ID))
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, header -> header.getValue().toString()));
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Delivery;
+import io.confirmgate.message.Stamps;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
@@ -17,8 +18,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -81,6 +87,49 @@ class CompatibleCallIT {
     @ValueSource(strings = {"%2F/amq.default", "%2f/amq%2Edefault", "%2F/"})
     void everySpellingOfTheDefaultExchangeReachesTheQueue(String place) {
         assertSameAsPlugin("/api/exchanges/" + place + "/publish", request(ROUTE.queue(), ""));
+    }
+
+    @Test
+    void everyGeneratedRequestThatThePluginAcceptsIsAcceptedAndGivesTheSameMessage() {
+        Random random = new Random(1);
+        int compared = 0;
+        for (int i = 0; i < 150; i++) {
+            String path = oneOf(random, "/api", "/%61pi", "/./api", "/x/../api") + "/exchanges/"
+                    + oneOf(random, "%2F", "%2f") + "/"
+                    + ROUTE.exchange() + oneOf(random, "/publish", "/publish/", "/publis%68", "/publish/.")
+                    + oneOf(random, "", "?", "?a=1&a=2", "?b=%ff", "?routingKey=other");
+            String properties = Stream.of(
+                            "'delivery_mode': " + oneOf(random, "0", "1", "2", "3"),
+                            "'priority': " + oneOf(random, "0", "9", "255"),
+                            "'message_id': " + oneOf(random, "''", "'m'"),
+                            "'content_type': " + oneOf(random, "''", "'a/b; c=d'"),
+                            "'expiration': " + oneOf(random, "'600000'", "600000"),
+                            "'timestamp': " + oneOf(random, "0", "1900000000000"),
+                            "'headers': "
+                                    + oneOf(random, "{}", "[]", "{'a': {}, 'b': [], 'c': -0.5, 'd': 1e2, 'e': ''}"),
+                            "'unknown': " + oneOf(random, "null", "[{}]"))
+                    .filter(property -> random.nextInt(3) == 0)
+                    .collect(Collectors.joining(", "));
+            String payload = oneOf(
+                    random,
+                    "'string', 'payload': '\\u0000é'",
+                    "'base64', 'payload': 'e A=\\t=\\n'",
+                    "'base64', 'payload': ''");
+            String request = oneOf(random, "", " \r\n") + "{'routing_key': 'order.x', 'payload_encoding': " + payload
+                    + ", 'properties': {" + properties + "}}";
+            String[] headers = {"Content-Encoding", oneOf(random, "identity", "utf-8")};
+
+            if (post(BROKER.managementUri() + path, request, KEY, headers).status() == 200) {
+                assertThat(BROKER.drain(ROUTE.queue())).hasSize(1);
+                assertSameAsPlugin(path, request, headers);
+                compared++;
+            }
+        }
+        assertThat(compared).isGreaterThan(75);
+    }
+
+    private static String oneOf(Random random, String... choices) {
+        return choices[random.nextInt(choices.length)];
     }
 
     @Test
@@ -163,12 +212,12 @@ class CompatibleCallIT {
         return Tools.run(command);
     }
 
-    private static void assertSameAsPlugin(String path, String request) {
-        HttpReply fromPlugin = post(BROKER.managementUri() + path, request, KEY);
-        HttpReply fromGateway = post(gateway.url() + path, request, KEY);
+    private static void assertSameAsPlugin(String path, String request, String... headers) {
+        HttpReply fromPlugin = post(BROKER.managementUri() + path, request, KEY, headers);
+        HttpReply fromGateway = post(gateway.url() + path, request, KEY, headers);
 
         assertThat(List.of(fromPlugin, fromGateway)).allSatisfy(reply -> {
-            assertThat(reply.body()).isEqualTo("{\"routed\":true}");
+            assertThat(reply.body()).as("%s %s", path, request).isEqualTo("{\"routed\":true}");
             assertThat(reply.status()).isEqualTo(200);
         });
         List<Delivery> both = BROKER.drain(ROUTE.queue());
@@ -181,14 +230,20 @@ class CompatibleCallIT {
         assertThat(ours.getEnvelope().getRoutingKey())
                 .isEqualTo(theirs.getEnvelope().getRoutingKey());
         assertThat(ours.getProperties())
-                .isEqualTo(withDocumentedDefaults(theirs.getProperties(), fromGateway.header("Message-Id")));
+                .isEqualTo(withDocumentedDefaults(theirs.getProperties(), ours.getProperties()));
     }
 
-    private static BasicProperties withDocumentedDefaults(BasicProperties theirs, String generatedId) {
+    private static BasicProperties withDocumentedDefaults(BasicProperties theirs, BasicProperties ours) {
+        var headers = new HashMap<>(Objects.requireNonNullElse(theirs.getHeaders(), Map.of()));
+        headers.put(Stamps.DEDUP_ID, ours.getHeaders().get(Stamps.DEDUP_ID));
+        headers.put(Stamps.CLIENT, ours.getHeaders().get(Stamps.CLIENT));
         return theirs.builder()
-                .deliveryMode(theirs.getDeliveryMode() == null ? 2 : theirs.getDeliveryMode())
-                .messageId(theirs.getMessageId() == null ? generatedId : theirs.getMessageId())
-                .headers(Map.of().equals(theirs.getHeaders()) ? null : theirs.getHeaders())
+                .deliveryMode(Objects.equals(theirs.getDeliveryMode(), 1) ? 1 : 2)
+                .messageId(
+                        theirs.getMessageId() == null || theirs.getMessageId().isEmpty()
+                                ? ours.getMessageId()
+                                : theirs.getMessageId())
+                .headers(headers)
                 .build();
     }
 
@@ -204,10 +259,11 @@ class CompatibleCallIT {
     }
 
     /** Posts JSON that is written in single quotes. */
-    private static HttpReply post(String url, String request, String key) {
+    private static HttpReply post(String url, String request, String key, String... headers) {
         // rest-assured would close the gap in the path of the nameless exchange.
         String credentials = Base64.getEncoder().encodeToString((USER + ":" + key).getBytes(UTF_8));
-        return gateway.send(HttpRequest.newBuilder(URI.create(url))
+        HttpRequest.Builder builder = HttpRequest.newBuilder(URI.create(url));
+        return gateway.send((headers.length == 0 ? builder : builder.headers(headers))
                         .headers("Authorization", "Basic " + credentials, "Content-Type", "application/json")
                         .POST(BodyPublishers.ofString(request.replace('\'', '"'))))
                 .join();

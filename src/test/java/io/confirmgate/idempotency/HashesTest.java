@@ -3,6 +3,7 @@ package io.confirmgate.idempotency;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.confirmgate.message.Digest;
 import io.confirmgate.message.MessageBuilder;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -12,9 +13,12 @@ import org.junit.jupiter.api.Test;
 class HashesTest {
     /** Replicas of different releases read each other's keys. To change these values, raise the prefix's version. */
     @Test
-    void version1OfTheRedisFormatIsFixed() {
+    void bothVersionsOfTheRedisFormatAreFixed() {
         Hashes hashes = hashes("/", "billing", builder -> builder);
-        assertThat(SharedIds.PREFIX + hashes.key().hex()).isEqualTo("confirmgate:v1:1d10d2c295746476411d8f660607b1ca");
+        assertThat(SharedIds.redisKey(new Digest(1, 2), hashes.key()))
+                .isEqualTo("confirmgate:v2:84d2dbf87846508a38547fbb80592b0c");
+        assertThat(SharedIds.VERSION_1_PREFIX + hashes.key().hex())
+                .isEqualTo("confirmgate:v1:1d10d2c295746476411d8f660607b1ca");
         assertThat(hashes.content().hex()).isEqualTo("14916cb9bb383be469a92578c6423f0e");
     }
 

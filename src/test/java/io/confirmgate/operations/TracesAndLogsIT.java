@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
+import io.confirmgate.message.Stamps;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
@@ -63,7 +64,8 @@ class TracesAndLogsIT {
         assertThat(span.getStatus().getCode()).isNotEqualTo(StatusCode.STATUS_CODE_ERROR);
         assertThat(attributes(span))
                 .containsEntry("messaging.system", "rabbitmq")
-                .containsEntry("messaging.destination.name", route.exchange())
+                .containsEntry("messaging.destination.name", route.exchange() + ":order.created")
+                .containsEntry("server.address", Tools.LOOPBACK)
                 .containsValue("confirmed");
         assertThat(queuedHeaders()).containsExactly(Map.of("traceparent", contextOf(span), "tracestate", "shop=1"));
     }
@@ -155,6 +157,7 @@ class TracesAndLogsIT {
                 .<Map<String, String>>map(delivery -> {
                     var headers = new HashMap<String, String>();
                     delivery.getProperties().getHeaders().forEach((name, value) -> headers.put(name, value.toString()));
+                    headers.remove(Stamps.DEDUP_ID);
                     return headers;
                 })
                 .toList();

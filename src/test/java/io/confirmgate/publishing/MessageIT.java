@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Delivery;
+import io.confirmgate.message.Stamps;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
@@ -49,7 +50,7 @@ class MessageIT {
                 .usingRecursiveComparison()
                 .ignoringFields("headers", "bodySize")
                 .isEqualTo(expected);
-        assertThat(delivery.getProperties().getHeaders()).isNullOrEmpty();
+        assertThat(delivery.getProperties().getHeaders()).containsOnlyKeys(Stamps.DEDUP_ID);
         assertThat(delivery.getEnvelope().getRoutingKey()).isEmpty();
         assertThat(delivery.getBody()).isEmpty();
         UUID id = UUID.fromString(reply.header("Message-Id"));
@@ -95,6 +96,7 @@ class MessageIT {
 
         var headers = new HashMap<String, String>();
         delivered(reply).getProperties().getHeaders().forEach((name, value) -> headers.put(name, value.toString()));
+        headers.remove(Stamps.DEDUP_ID);
         assertThat(headers)
                 .isEqualTo(Map.of(
                         "A",

@@ -40,7 +40,7 @@ class SharedIdsIT {
     private final Redis redis = startRedis();
     private final Gateway plain =
             replica(Gateway.on(proxy), "redis", "127.0.0.1:" + redis.port()).set("confirmgate.publish.timeout", "3s");
-    private final Gateway secure = trusting(replica(Gateway.on(broker), "rediss", "localhost:" + tlsPort));
+    private final Gateway secure = trusting(replica(Gateway.on(proxy), "rediss", "localhost:" + tlsPort));
     private Route route;
 
     private Redis startRedis() {
@@ -140,7 +140,7 @@ class SharedIdsIT {
 
     @Test
     void aRedisWhoseCertificateNamesAnotherHostIsNotUsedAndTheGatewayServesWithoutIt() {
-        try (Gateway wary = trusting(replica(Gateway.on(broker), "rediss", "127.0.0.1:" + tlsPort))
+        try (Gateway wary = trusting(replica(Gateway.on(proxy), "rediss", "127.0.0.1:" + tlsPort))
                 .start()) {
             post(plain, "body");
             awaitKey();

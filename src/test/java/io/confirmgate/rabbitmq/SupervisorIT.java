@@ -3,6 +3,7 @@ package io.confirmgate.rabbitmq;
 import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.TrafficListener;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.TestSettings;
 import java.time.Duration;
@@ -15,7 +16,7 @@ class SupervisorIT {
         BrokerSettings settings =
                 TestSettings.of("broker.uri=" + Broker.shared().uri()).broker();
         Duration patience = Duration.ofSeconds(30);
-        Dialer dialer = new Dialer(settings, "tests", patience);
+        Dialer dialer = new Dialer(settings, "tests", patience, TrafficListener.NO_OP);
         AtomicInteger tries = new AtomicInteger();
 
         try (var publisher = new RabbitPublisher(settings, Patience.of(patience, patience), nanos -> {}, () -> {

@@ -3,6 +3,8 @@ package io.confirmgate.security;
 import static io.confirmgate.testing.Requests.CONFIRMED;
 import static io.confirmgate.testing.Requests.OVERLOADED;
 import static io.confirmgate.testing.Requests.UNKNOWN;
+import static io.confirmgate.testing.Requests.atOnce;
+import static io.confirmgate.testing.Requests.replies;
 import static io.confirmgate.testing.Tools.LOOPBACK;
 import static io.confirmgate.testing.Tools.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -63,6 +65,30 @@ class TokenIssuerTroubleIT {
                     .isEqualTo(OVERLOADED);
         }
         assertThat(broker.drainIds(route.queue())).containsExactly("m");
+    }
+
+    @Test
+    void aFailedFetchOfRotatedKeysIsA503UntilTheNextFetchWorksAndOnlyAKeyThatTheIssuerLacksIsA401() {
+        gateway.start();
+        issuer.rotateKey();
+        String[] withdrawnKey = {"Authorization", "Bearer " + issuer.token("shop")};
+        issuer.rotateKey();
+        String[] newKey = {"Authorization", "Bearer " + issuer.token("shop")};
+
+        try (Fault outage = wayToIssuer.outage()) {
+            assertThat(replies(atOnce(5, i -> gateway.postAsync(route.path(), "", newKey))))
+                    .map(HttpReply::summary)
+                    .containsOnly(OVERLOADED);
+            assertThat(gateway.post(route.path(), "", "Authorization", "Bearer not.a.token")
+                            .status())
+                    .isEqualTo(401);
+        }
+
+        assertThat(replies(atOnce(5, i -> gateway.postAsync(route.path(), "", newKey))))
+                .map(HttpReply::summary)
+                .containsOnly(CONFIRMED);
+        assertThat(gateway.post(route.path(), "", withdrawnKey).status()).isEqualTo(401);
+        assertThat(broker.drain(route.queue())).hasSize(5);
     }
 
     @Test

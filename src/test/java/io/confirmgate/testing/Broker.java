@@ -187,6 +187,12 @@ public final class Broker implements AutoCloseable {
         put("/api/permissions/%2F/" + name, Map.of("configure", ".*", "read", ".*", "write", writePattern));
     }
 
+    /** Creates a vhost in which guest may do anything. */
+    public void createVhost(String name) {
+        put("/api/vhosts/" + name, Map.of());
+        put("/api/permissions/" + name + "/guest", Map.of("configure", ".*", "read", ".*", "write", ".*"));
+    }
+
     private void put(String path, Map<String, String> body) {
         assertThat(management().body(body).put(path).statusCode()).isIn(201, 204);
     }

@@ -102,7 +102,7 @@ class DeclareIT {
     @Test
     void theBrokersOwnExportRebuildsItsVhost() throws IOException {
         String vhost = Broker.uniqueName("shop");
-        createVhost(vhost);
+        broker.createVhost(vhost);
         broker.management()
                 .body(Map.of("type", "headers"))
                 .put("/api/exchanges/" + vhost + "/events")
@@ -127,10 +127,10 @@ class DeclareIT {
         Path export = Files.writeString(
                 Tools.scratch("export").resolve("all.json"),
                 broker.management().get("/api/definitions").asString());
-        Definitions exported = DefinitionsFile.read(export, vhost);
+        Definitions exported = DefinitionsFile.read(export, vhost).listed();
         assertThat(exported.bindings()).hasSize(3);
         broker.management().delete("/api/vhosts/" + vhost).then().statusCode(204);
-        createVhost(vhost);
+        broker.createVhost(vhost);
 
         try (Gateway gateway = Gateway.on("amqp://127.0.0.1:" + broker.port() + "/" + vhost)
                 .set("confirmgate.topology.file", export)
@@ -138,19 +138,12 @@ class DeclareIT {
             assertThat(gateway.metric("confirmgate_topology_conflicts")).isZero();
             Files.writeString(
                     export, broker.management().get("/api/definitions/" + vhost).asString());
-            Definitions rebuilt = DefinitionsFile.read(export, vhost);
+            Definitions rebuilt = DefinitionsFile.read(export, vhost).listed();
             assertThat(rebuilt.exchanges()).isEqualTo(exported.exchanges());
             assertThat(rebuilt.queues()).containsExactlyInAnyOrderElementsOf(exported.queues());
             assertThat(rebuilt.bindings()).containsExactlyInAnyOrderElementsOf(exported.bindings());
         } finally {
             broker.management().delete("/api/vhosts/" + vhost);
         }
-    }
-
-    private void createVhost(String vhost) {
-        broker.management().body(Map.of()).put("/api/vhosts/" + vhost).then().statusCode(201);
-        broker.management()
-                .body(Map.of("configure", ".*", "read", ".*", "write", ".*"))
-                .put("/api/permissions/" + vhost + "/guest");
     }
 }

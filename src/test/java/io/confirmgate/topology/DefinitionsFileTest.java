@@ -35,7 +35,8 @@ class DefinitionsFileTest {
                         List.of(new Exchange("orders", "topic", true, false, false, Map.of())),
                         List.of(new Queue(
                                 "mail", true, false, Map.of("x-max-length", 1000L, "x-queue-type", "quorum"))),
-                        List.of(new Binding("orders", "mail", true, "#", Map.of()))));
+                        List.of(new Binding("orders", "mail", true, "#", Map.of())),
+                        Map.of()));
     }
 
     @Test
@@ -61,6 +62,7 @@ class DefinitionsFileTest {
     }
 
     private Definitions read(String content) throws IOException {
-        return DefinitionsFile.read(Files.writeString(folder.resolve("definitions.json"), content), "/");
+        return DefinitionsFile.read(Files.writeString(folder.resolve("definitions.json"), content), "/")
+                .listed();
     }
 }

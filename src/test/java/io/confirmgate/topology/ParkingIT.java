@@ -1,10 +1,13 @@
 package io.confirmgate.topology;
 
+import static io.confirmgate.testing.Tools.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Delivery;
+import io.confirmgate.message.MessageBuilder;
+import io.confirmgate.message.Stamps;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
@@ -63,6 +66,15 @@ class ParkingIT {
                 .extracting(Object::toString)
                 .containsExactlyInAnyOrder(
                         "tenant=a",
+                        Stamps.DEDUP_ID + "="
+                                + Stamps.of(
+                                                null,
+                                                new MessageBuilder()
+                                                        .exchange(route.exchange())
+                                                        .routingKey("typo")
+                                                        .id("m-1")
+                                                        .envelope())
+                                        .dedupId(),
                         "x-confirmgate-exchange=" + route.exchange(),
                         "x-confirmgate-routing-key=typo",
                         "x-confirmgate-reply-code=312",
@@ -90,6 +102,15 @@ class ParkingIT {
                         .jsonPath()
                         .getInt("checks.find { it.name == 'confirmgate' }.data.failedCopies"))
                 .isEqualTo((int) before + 50);
+        String cause = "not parked in '" + PARK + "' (unroutable.park-exchange): the broker has no such exchange";
+        assertThat(gateway.post(route.path("routingKey=typo"), "event").field("detail"))
+                .contains(cause);
+        assertThat(gateway.management().get("/q/health/ready").asString()).contains(cause);
+        // The lines for this outcome are rationed.
+        eventually()
+                .until(() ->
+                        gateway.post(route.path("routingKey=typo"), "event").status() == 422
+                                && gateway.log().contains(cause));
     }
 
     @Test
@@ -106,6 +127,7 @@ class ParkingIT {
         HttpReply reply = gateway.post(route.path("routingKey=typo"), "event");
         assertThat(reply.summary()).isEqualTo("422 unroutable");
         assertThat(reply.field("parked")).isEqualTo("false");
+        assertThat(reply.field("detail")).contains("refused the copy");
         assertThat(BROKER.depth(full)).isZero();
     }
 

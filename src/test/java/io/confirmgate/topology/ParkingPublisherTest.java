@@ -39,7 +39,10 @@ class ParkingPublisherTest {
 
         loop.passOldestDeadline();
 
-        assertThat(reply).extracting(Outcome::returned).containsExactly(new Outcome.Returned(312, "NO_ROUTE", false));
+        assertThat(reply)
+                .extracting(outcome -> outcome.returned().parking().parked())
+                .containsExactly(false);
+        assertThat(reply.get(0).detail()).contains(written ? "before the deadline" : "could not be sent");
         assertThat(admission.capacity().pendingMessages()).isEqualTo(written ? 1 : 0);
         broker.attempts.get(1).settle(Outcome.CONFIRMED);
         assertThat(admission.capacity().pendingMessages()).isZero();

@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The request of the management plugin's publish call. As there, keys that mean nothing are ignored. */
+/** The request of the management plugin's publish call. As there, the query, Content-Encoding and unknown keys are ignored. */
 public final class CompatDecoder implements Decoder {
     private final RequestHead head;
     private final String rawExchange;
@@ -21,9 +21,7 @@ public final class CompatDecoder implements Decoder {
                     Outcome.Kind.EXCHANGE_NOT_FOUND,
                     "This gateway serves only the vhost " + Refusal.quote(vhost) + "."));
         }
-        head.refuseContentEncoding();
-        // The plugin takes no parameters and ignores any; only a malformed query is refused.
-        var unused = head.query();
+
         this.head = head;
         this.rawExchange = rawExchange;
     }
@@ -74,7 +72,12 @@ public final class CompatDecoder implements Decoder {
                 switch (name) {
                     case "content_type" -> builder.contentType(json.string(name));
                     case "content_encoding" -> builder.contentEncoding(json.string(name));
-                    case "message_id" -> builder.id(json.string(name));
+                    case "message_id" -> {
+                        // Serialisers of typed languages write an unset text as an empty one.
+                        if (!json.string(name).isEmpty()) {
+                            builder.id(json.string(name));
+                        }
+                    }
                     case "correlation_id" -> builder.correlationId(json.string(name));
                     case "reply_to" -> builder.replyTo(json.string(name));
                     case "type" -> builder.type(json.string(name));
@@ -95,11 +98,10 @@ public final class CompatDecoder implements Decoder {
     }
 
     private static boolean persistent(String deliveryMode) {
-        return switch (deliveryMode) {
-            case "1" -> false;
-            case "2" -> true;
-            default -> throw Refusal.invalid("delivery_mode must be 1 or 2.");
-        };
+        if (!deliveryMode.matches("-?[0-9]+")) {
+            throw Refusal.invalid("delivery_mode must be 1 or 2.");
+        }
+        return !deliveryMode.equals("1");
     }
 
     private static String required(String field, @Nullable String value) {

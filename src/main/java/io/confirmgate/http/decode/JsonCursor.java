@@ -174,8 +174,12 @@ final class JsonCursor {
 
     static byte[] base64(String field, String text) {
         try {
-            // Many encoders break their lines.
-            return Base64.getDecoder().decode(text.replace("\n", "").replace("\r", ""));
+            // Many encoders break and indent their lines.
+            return Base64.getDecoder()
+                    .decode(text.replace("\n", "")
+                            .replace("\r", "")
+                            .replace(" ", "")
+                            .replace("\t", ""));
         } catch (IllegalArgumentException e) {
             throw Refusal.invalid(field + " is not valid base64: " + e.getMessage() + ".");
         }

@@ -9,10 +9,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** All of a request but its body, read from the raw bytes. */
 public record RequestHead(String rawPath, @Nullable String rawQuery, MultiMap headers) {
+    private static final Pattern PREFER_REPLY = Pattern.compile("(?i)(^|,)[ \\t]*reply[ \\t]*($|[,;=])");
+
     /** The same for a request and its repeat. */
     public Digest digest() {
         return Digest.begin()
@@ -21,6 +24,13 @@ public record RequestHead(String rawPath, @Nullable String rawQuery, MultiMap he
                 .add(headers.get("Idempotency-Key"))
                 .add(headers.get("Content-Length"))
                 .finish();
+    }
+
+    /** Whether the caller would take a body in a 2xx for a reply event, as a Knative Trigger does. */
+    public boolean prefersReply() {
+        return headers.contains("Prefer")
+                && headers.getAll("Prefer").stream()
+                        .anyMatch(line -> PREFER_REPLY.matcher(line).find());
     }
 
     /** How much of the head may go into every message of a batch. */

@@ -108,8 +108,8 @@ public final class Replies {
             json.writeStringField("routingKey", message.destination().routingKey());
             json.writeNumberField("replyCode", returned.replyCode());
             json.writeStringField("replyText", returned.replyText());
-            if (returned.parked() != null) {
-                json.writeBooleanField("parked", returned.parked());
+            if (returned.parking() != null) {
+                json.writeBooleanField("parked", returned.parking().parked());
             }
         }
     }

@@ -8,7 +8,12 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A complete response. */
-public record Reply(int status, Kind kind, @Nullable String messageId, CharSequence contentType, Buffer body) {
+public record Reply(
+        int status,
+        Kind kind,
+        @Nullable String messageId,
+        @Nullable CharSequence contentType,
+        Buffer body) {
     /** What the resources declare, so that the framework picks {@link ReplyWriter} once and not for each request. */
     public static final String MEDIA_TYPE = "application/problem+json";
 
@@ -18,8 +23,14 @@ public record Reply(int status, Kind kind, @Nullable String messageId, CharSeque
     private static final CharSequence OUTCOME = AsciiString.cached("Confirmgate-Outcome");
     private static final CharSequence MESSAGE_ID = AsciiString.cached("Message-Id");
 
+    public Reply withoutBody() {
+        return new Reply(status, kind, messageId, null, Buffer.buffer(0));
+    }
+
     void forEachHeader(BiConsumer<CharSequence, CharSequence> header) {
-        header.accept(HttpHeaders.CONTENT_TYPE, contentType);
+        if (contentType != null) {
+            header.accept(HttpHeaders.CONTENT_TYPE, contentType);
+        }
         header.accept(OUTCOME, kind.label());
         if (messageId != null && fitsInHeader(messageId)) {
             header.accept(MESSAGE_ID, messageId);

@@ -15,7 +15,7 @@ class CompatDecoderTest {
             'expiration': 'soon'          | expiration
             'expiration': '0'             | expiration
             'priority': 256               | priority
-            'delivery_mode': 3            | delivery_mode
+            'delivery_mode': 'yes'        | delivery_mode
             'message_id': 7               | message_id
             """)
     void aRefusedPropertyIsA400ThatNamesIt(String property, String name) {
