@@ -36,7 +36,7 @@ def post(gateway, rows):
         verdict = json.load(answer)
     if answer.status != 202:
         print(answer.status, verdict.get("detail"), file=sys.stderr)
-    if "results" not in verdict and answer.status < 500:
+    if "results" not in verdict and answer.status < 500 and answer.status != 429:
         sys.exit(f"The batch from position {rows[0][0]} was refused whole. Fix it and start the relay again.")
     return verdict.get("results", []), int(answer.headers.get("Retry-After", answer.status >= 500))
 

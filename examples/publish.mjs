@@ -23,7 +23,7 @@ async function publish(url, body, messageId, attempts = 10) {
       continue;
     }
     if (answer.status === 202) return text;
-    if (answer.status < 500) throw new Error(`${answer.status} ${text}`);
+    if (answer.status < 500 && answer.status !== 429) throw new Error(`${answer.status} ${text}`);
     console.error(`${answer.status} ${text}`);
     pause = Number(answer.headers.get("Retry-After")) || 1;
   }

@@ -30,7 +30,7 @@ def publish(url, body, message_id, attempts=10):
                 return answer.read().decode()
         except urllib.error.HTTPError as answer:
             failure = f"{answer.code} {answer.read().decode()}"
-            if answer.code < 500:
+            if answer.code < 500 and answer.code != 429:
                 raise NotPublished(failure) from None
             pause = int(answer.headers.get("Retry-After", 1))
         except (OSError, http.client.HTTPException) as error:

@@ -5,7 +5,7 @@ set -eu
 url=$1 file=$2
 id=${3:-$(od -An -N16 -tx1 /dev/urandom | tr -d ' \n')}
 
-# --retry repeats 502, 503 and 504 after Retry-After; only our own Idempotency-Key makes that safe.
+# --retry repeats 429, 502, 503 and 504 after Retry-After; only our own Idempotency-Key makes that safe.
 # --fail-with-body turns a refusal into a non-zero exit. --data-binary, unlike -d, keeps newlines.
 curl --silent --show-error --fail-with-body --write-out '\n' \
   --retry 10 --retry-connrefused --max-time 30 \

@@ -87,6 +87,7 @@ spec:
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+          # Whole folders: the kubelet never updates a file that is mounted with subPath, so it would not be reloaded.
           volumeMounts:
             - name: broker
               mountPath: /etc/confirmgate/broker

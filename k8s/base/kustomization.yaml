@@ -15,7 +15,8 @@ configMapGenerator:
   - name: confirmgate
     literals:
       - QUARKUS_HTTP_HOST=0.0.0.0
-      - QUARKUS_CONFIG_LOCATIONS=/etc/confirmgate/clients/clients.properties
+      # Every .properties file in the Secret is read, so each team can have its own.
+      - QUARKUS_CONFIG_LOCATIONS=/etc/confirmgate/clients/
       - QUARKUS_LOG_CONSOLE_JSON_ENABLED=true
       - CONFIRMGATE_BROKER_URI_FILE=/etc/confirmgate/broker/uri
       - CONFIRMGATE_BROKER_USERNAME_FILE=/etc/confirmgate/broker/username

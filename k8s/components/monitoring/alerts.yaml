@@ -10,7 +10,7 @@ spec:
       # Each rate window is shorter than its `for`, so one burst of failures fires nothing.
       rules:
         - alert: ConfirmgateUnroutableMessages
-          expr: sum by (namespace, exchange) (rate(confirmgate_messages_total{outcome="unroutable"}[2m])) > 0
+          expr: sum by (namespace, broker, exchange) (rate(confirmgate_messages_total{outcome="unroutable"}[2m])) > 0
           for: 5m
           labels:
             severity: warning
@@ -18,7 +18,7 @@ spec:
             summary: "No queue matches some messages to {{ $labels.exchange }} (422)."
             runbook: docs/runbook.md#confirmgateunroutablemessages
         - alert: ConfirmgateNackedMessages
-          expr: sum by (namespace, exchange) (rate(confirmgate_messages_total{outcome="nacked"}[2m])) > 0
+          expr: sum by (namespace, broker, exchange) (rate(confirmgate_messages_total{outcome="nacked"}[2m])) > 0
           for: 5m
           labels:
             severity: warning
@@ -26,7 +26,7 @@ spec:
             summary: "A queue behind {{ $labels.exchange }} keeps refusing messages (502)."
             runbook: docs/runbook.md#confirmgatenackedmessages
         - alert: ConfirmgateUnknownOutcomes
-          expr: sum by (namespace, exchange) (rate(confirmgate_messages_total{outcome="unknown"}[2m])) > 0
+          expr: sum by (namespace, broker, exchange) (rate(confirmgate_messages_total{outcome="unknown"}[2m])) > 0
           for: 5m
           labels:
             severity: critical
@@ -34,7 +34,7 @@ spec:
             summary: "Messages to {{ $labels.exchange }} get no confirm in time (504)."
             runbook: docs/runbook.md#confirmgateunknownoutcomes
         - alert: ConfirmgateMessagesNotSent
-          expr: sum by (namespace, reason) (rate(confirmgate_messages_total{outcome="not-sent"}[2m])) > 0
+          expr: sum by (namespace, broker, reason) (rate(confirmgate_messages_total{outcome="not-sent"}[2m])) > 0
           for: 5m
           labels:
             severity: warning
@@ -55,7 +55,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            summary: "{{ $labels.instance }} has no connection to the broker."
+            summary: "{{ $labels.instance }} has no connection to the broker {{ $labels.broker }}."
             runbook: docs/runbook.md#confirmgatebrokerlost
         - alert: ConfirmgateBrokerBlocked
           expr: confirmgate_broker_blocked == 1
@@ -63,7 +63,7 @@ spec:
           labels:
             severity: critical
           annotations:
-            summary: "A memory or disk alarm on the broker blocks {{ $labels.instance }}."
+            summary: "A memory or disk alarm on the broker {{ $labels.broker }} blocks {{ $labels.instance }}."
             runbook: docs/runbook.md#confirmgatebrokerblocked
         - alert: ConfirmgateQueueFilling
           expr: >-
@@ -76,7 +76,7 @@ spec:
             summary: "The queue of {{ $labels.instance }} is more than half full."
             runbook: docs/runbook.md#confirmgatequeuefilling
         - alert: ConfirmgateTopologyMissing
-          expr: max by (namespace, kind) (confirmgate_topology_missing) > 0
+          expr: max by (namespace, broker, kind) (confirmgate_topology_missing) > 0
           for: 1m
           labels:
             severity: critical
@@ -92,7 +92,7 @@ spec:
             summary: "{{ $labels.instance }} cannot check the topology."
             runbook: docs/runbook.md#confirmgatetopologyunchecked
         - alert: ConfirmgateAlternateQueueGrowing
-          expr: max by (namespace, exchange, queue) (delta(confirmgate_alternate_queue_messages[2m])) > 0
+          expr: max by (namespace, broker, exchange, queue) (delta(confirmgate_alternate_queue_messages[2m])) > 0
           for: 5m
           labels:
             severity: warning
@@ -105,5 +105,21 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: "{{ $labels.instance }} cannot reach Redis, so retries may be published twice."
+            summary: "{{ $labels.instance }} cannot write to Redis, so retries may be published twice."
             runbook: docs/runbook.md#confirmgateredisdown
+        - alert: ConfirmgateClientRateLimited
+          expr: sum by (namespace, client) (rate(confirmgate_messages_total{outcome="rate-limited"}[2m])) > 0
+          for: 15m
+          labels:
+            severity: warning
+          annotations:
+            summary: "The client {{ $labels.client }} keeps going over its rate (429)."
+            runbook: docs/runbook.md#confirmgateclientratelimited
+        - alert: ConfirmgateSettingsInvalid
+          expr: confirmgate_settings_valid == 0
+          for: 2m
+          labels:
+            severity: critical
+          annotations:
+            summary: "{{ $labels.instance }} has refused a change to its settings, and would not start with them."
+            runbook: docs/runbook.md#confirmgatesettingsinvalid

@@ -1,4 +1,5 @@
 -- wrk script for scripts/bench. Arguments: the body's file, and how many values the marker _N_ takes in turn.
+-- A marker _U_, where there is one too, never repeats.
 -- The generator shares its cores with the servers, so the request is formatted once and no response enters Lua.
 function init(args)
   wrk.method = "POST"
@@ -8,9 +9,11 @@ function init(args)
   if marker then
     local head, tail = template:sub(1, marker - 1), template:sub(marker + 3)
     local n, values = 0, tonumber(args[2])
+    local unique = template:find("_U_", 1, true)
     request = function()
-      n = (n + 1) % values
-      return head .. n .. tail
+      n = n + 1
+      local text = head .. n % values .. tail
+      return unique and (text:gsub("_U_", n, 1)) or text
     end
   end
 end

@@ -92,34 +92,34 @@ tests:
 
   - interval: 1m
     input_series:
-      - series: 'confirmgate_broker_connected{instance="a"}'
+      - series: 'confirmgate_broker_connected{broker="eu", instance="a"}'
         values: 0x20
-      - series: 'confirmgate_broker_connected{instance="blip"}'
+      - series: 'confirmgate_broker_connected{broker="eu", instance="blip"}'
         values: 1 0 1x18
     alert_rule_test:
       - {alertname: ConfirmgateBrokerLost, eval_time: 0m, exp_alerts: []}
       - alertname: ConfirmgateBrokerLost
         eval_time: 2m
         exp_alerts:
-          - exp_labels: {severity: critical, instance: a}
+          - exp_labels: {severity: critical, broker: eu, instance: a}
             exp_annotations:
-              summary: a has no connection to the broker.
+              summary: a has no connection to the broker eu.
               runbook: docs/runbook.md#confirmgatebrokerlost
 
   - interval: 1m
     input_series:
-      - series: 'confirmgate_broker_blocked{instance="a"}'
+      - series: 'confirmgate_broker_blocked{broker="eu", instance="a"}'
         values: 1x20
-      - series: 'confirmgate_broker_blocked{instance="blip"}'
+      - series: 'confirmgate_broker_blocked{broker="eu", instance="blip"}'
         values: 0 1 0x18
     alert_rule_test:
       - {alertname: ConfirmgateBrokerBlocked, eval_time: 0m, exp_alerts: []}
       - alertname: ConfirmgateBrokerBlocked
         eval_time: 2m
         exp_alerts:
-          - exp_labels: {severity: critical, instance: a}
+          - exp_labels: {severity: critical, broker: eu, instance: a}
             exp_annotations:
-              summary: A memory or disk alarm on the broker blocks a.
+              summary: A memory or disk alarm on the broker eu blocks a.
               runbook: docs/runbook.md#confirmgatebrokerblocked
 
   - interval: 1m
@@ -213,8 +213,40 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
             exp_annotations:
-              summary: a cannot reach Redis, so retries may be published twice.
+              summary: a cannot write to Redis, so retries may be published twice.
               runbook: docs/runbook.md#confirmgateredisdown
+
+  - interval: 1m
+    input_series:
+      - series: 'confirmgate_messages_total{outcome="rate-limited", client="replay"}'
+        values: 0+10x20
+      - series: 'confirmgate_messages_total{outcome="rate-limited", client="one-burst"}'
+        values: 0 0 50x18
+    alert_rule_test:
+      - {alertname: ConfirmgateClientRateLimited, eval_time: 14m, exp_alerts: []}
+      - alertname: ConfirmgateClientRateLimited
+        eval_time: 17m
+        exp_alerts:
+          - exp_labels: {severity: warning, client: replay}
+            exp_annotations:
+              summary: The client replay keeps going over its rate (429).
+              runbook: docs/runbook.md#confirmgateclientratelimited
+
+  - interval: 1m
+    input_series:
+      - series: 'confirmgate_settings_valid{instance="a"}'
+        values: 0x20
+      - series: 'confirmgate_settings_valid{instance="half-written"}'
+        values: 1 0 1x18
+    alert_rule_test:
+      - {alertname: ConfirmgateSettingsInvalid, eval_time: 1m, exp_alerts: []}
+      - alertname: ConfirmgateSettingsInvalid
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a}
+            exp_annotations:
+              summary: a has refused a change to its settings, and would not start with them.
+              runbook: docs/runbook.md#confirmgatesettingsinvalid
 
   # With every pod gone there is no `up` series at all.
   - interval: 1m

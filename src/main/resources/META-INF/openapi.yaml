@@ -54,6 +54,7 @@ paths:
         '409': {$ref: '#/components/responses/Conflict'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Unroutable'}
+        '429': {$ref: '#/components/responses/RateLimited'}
         '502': {$ref: '#/components/responses/Nacked'}
         '503': {$ref: '#/components/responses/NotSent'}
         '504': {$ref: '#/components/responses/Unknown'}
@@ -93,6 +94,7 @@ paths:
         '409': {$ref: '#/components/responses/Conflict'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Unroutable'}
+        '429': {$ref: '#/components/responses/RateLimited'}
         '502': {$ref: '#/components/responses/Nacked'}
         '503': {$ref: '#/components/responses/NotSent'}
         '504': {$ref: '#/components/responses/Unknown'}
@@ -140,6 +142,7 @@ paths:
         '409': {$ref: '#/components/responses/Conflict'}
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Unroutable'}
+        '429': {$ref: '#/components/responses/RateLimited'}
         '502': {$ref: '#/components/responses/Nacked'}
         '503': {$ref: '#/components/responses/NotSent'}
         '504': {$ref: '#/components/responses/Unknown'}
@@ -154,7 +157,7 @@ paths:
         - name: vhost
           in: path
           required: true
-          description: The gateway's vhost. Any other is a 404.
+          description: The vhost of the client's broker. Any other is a 404.
           schema: {type: string}
           example: /
         - name: exchange
@@ -193,7 +196,7 @@ paths:
             Confirmgate-Outcome: {$ref: '#/components/headers/Outcome'}
             Message-Id: {$ref: '#/components/headers/MessageId'}
             Retry-After:
-              description: Seconds to wait, on 502, 503 and 504.
+              description: Seconds to wait, on 429, 502, 503 and 504.
               schema: {type: integer, minimum: 1}
           content:
             application/json:
@@ -307,7 +310,9 @@ components:
 
   responses:
     Confirmed:
-      description: At least one queue, and every queue that the message was routed to, accepted it.
+      description: |
+        At least one queue, and every queue that the message was routed to, accepted it.
+        There is no body if the request had `Prefer: reply`.
       headers:
         Confirmgate-Outcome: {$ref: '#/components/headers/Outcome'}
         Message-Id: {$ref: '#/components/headers/MessageId'}
@@ -469,6 +474,25 @@ components:
                 results:
                   - {status: 202, outcome: confirmed, messageId: e-1, duplicate: false}
                   - {status: 422, outcome: unroutable, messageId: e-2, retryable: false, detail: No queue is bound.}
+    RateLimited:
+      description: The client is over its rate. Nothing was sent, and a batch is refused whole.
+      headers:
+        Confirmgate-Outcome: {$ref: '#/components/headers/Outcome'}
+        Message-Id: {$ref: '#/components/headers/MessageId'}
+        Retry-After: {$ref: '#/components/headers/RetryAfter'}
+      content:
+        application/problem+json:
+          schema:
+            allOf: [{$ref: '#/components/schemas/Problem'}]
+            properties: {status: {const: 429}, outcome: {const: rate-limited}, retryable: {const: true}}
+          example:
+            type: urn:confirmgate:outcome:rate-limited
+            title: Over the rate limit
+            status: 429
+            detail: The client orders is over its rate. Nothing was sent. Retry in 1 s.
+            outcome: rate-limited
+            retryable: true
+            messageId: e-1
     Nacked:
       description: A queue refused the message. Other queues may hold it.
       headers:
@@ -555,6 +579,7 @@ components:
         - nacked
         - unknown
         - not-sent
+        - rate-limited
         - exchange-not-found
         - forbidden
         - unauthenticated

@@ -1,79 +1,82 @@
 package io.confirmgate;
 
 import io.confirmgate.admission.Limits;
-import io.confirmgate.idempotency.Doubts;
 import io.confirmgate.idempotency.IdempotentPublisher;
 import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
 import io.confirmgate.idempotency.SharedIds;
+import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
-import io.confirmgate.rabbitmq.BrokerSettings;
 import io.confirmgate.rabbitmq.RabbitPublisher;
+import io.confirmgate.telemetry.BrokerHealth;
+import io.confirmgate.telemetry.BrokerMeters;
 import io.confirmgate.telemetry.Meters;
 import io.confirmgate.telemetry.ParkingCounts;
-import io.confirmgate.telemetry.Readiness;
 import io.confirmgate.telemetry.TracingPublisher;
 import io.confirmgate.topology.Auditor;
 import io.confirmgate.topology.DefinitionsFile;
 import io.confirmgate.topology.ParkingPublisher;
 import io.confirmgate.topology.TopologyGate;
-import io.confirmgate.topology.TopologySettings;
 import io.opentelemetry.api.OpenTelemetry;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that belongs to one broker. A message passes the retry table, the topology gate and parking, in that order,
- * on its way to the connection.
+ * Everything that belongs to one broker. A message passes tracing, the retry table, the topology gate and parking, in that
+ * order, on its way to the connection.
  */
-final class BrokerStack {
-    private final RabbitPublisher connection;
-    private final Publisher publisher;
-    private final Doubts doubts;
-    private final @Nullable ParkingCounts parking;
-    private final @Nullable Auditor auditor;
-
-    /** The table and Redis may serve several brokers. */
-    BrokerStack(
-            BrokerSettings broker,
-            TopologySettings topology,
-            @Nullable DefinitionsFile definitions,
+final class BrokerStack implements Publisher {
+    /** What all brokers have in common. */
+    record Shared(
             Limits limits,
             RetryTable table,
-            @Nullable RedisConnection redis,
             Duration window,
+            @Nullable RedisConnection redis,
             @Nullable OpenTelemetry telemetry,
-            Meters meters) {
-        connection = new RabbitPublisher(broker, limits.timeout(), limits.giveUpAfter(), meters.confirmNanos());
+            Meters meters) {}
+
+    private final Shared shared;
+    private final BrokerMeters meters;
+    private final RabbitPublisher connection;
+    private volatile BrokerPlan plan;
+    private volatile Publisher layers;
+    private volatile @Nullable Auditor auditor;
+    private volatile @Nullable ParkingCounts parking;
+
+    /** Starts to connect. */
+    BrokerStack(String name, BrokerPlan first, Shared shared) {
+        this.shared = shared;
+        this.plan = first;
+        this.meters = shared.meters.ofBroker(name);
+        this.connection = new RabbitPublisher(
+                () -> plan.connection(), shared.limits.timeout(), shared.limits.giveUpAfter(), meters.confirmNanos());
         meters.watch(connection);
-        Publisher layers = connection;
-        parking = topology.parkExchange().isPresent() ? meters.parkingCounts() : null;
-        if (parking != null) {
-            layers = new ParkingPublisher(layers, topology.parkExchange().orElseThrow(), parking::count);
-        }
-        auditor = definitions == null
-                ? null
-                : new Auditor(definitions, topology, broker, connection, meters.alternateQueueDepths());
-        if (auditor != null) {
-            meters.watch(auditor);
-            layers = new TopologyGate(layers, auditor);
-        }
-        layers = new IdempotentPublisher(
-                layers,
-                broker.vhost(),
-                table,
-                redis == null ? null : new SharedIds(redis, window, connection::identity));
-        publisher = telemetry == null ? layers : new TracingPublisher(layers, telemetry, connection::node);
-        doubts = new Doubts(table, broker.vhost());
+        followTopology(name, first);
+        this.layers = buildLayers(first);
+        connection.start();
     }
 
-    Publisher publisher() {
-        return publisher;
+    @Override
+    public void publish(List<Attempt> attempts) {
+        layers.publish(attempts);
     }
 
-    Doubts doubts() {
-        return doubts;
+    boolean serves(BrokerPlan other) {
+        return plan.connection().isSameBrokerAs(other.connection());
+    }
+
+    /** The connection stays, and the next one uses the new login and certificates. */
+    void update(String name, BrokerPlan next) {
+        boolean sameChecks = plan.checksLike(next);
+        plan = next;
+        if (!sameChecks) {
+            followTopology(name, next);
+        }
+        layers = buildLayers(next);
     }
 
     @Nullable
@@ -81,21 +84,67 @@ final class BrokerStack {
         return connection.obstacle();
     }
 
-    Readiness.Broker health() {
-        return new Readiness.Broker(connection, auditor, parking);
+    /** Whether it is connected, and has checked its latest topology file. */
+    boolean isUpToDate() {
+        Auditor current = auditor;
+        return connection.isConnected() && (current == null || current.isUpToDate());
     }
 
-    void start() {
-        connection.start();
-        if (auditor != null) {
-            auditor.start();
-        }
+    BrokerHealth health() {
+        return new BrokerHealth(connection, auditor, parking);
     }
 
     void close() {
-        if (auditor != null) {
-            auditor.close();
-        }
+        stopAuditing();
         connection.close();
+        meters.forgetBroker();
+    }
+
+    private void followTopology(String name, BrokerPlan next) {
+        DefinitionsFile file = next.definitions();
+        Auditor current = auditor;
+        if (file == null) {
+            stopAuditing();
+            return;
+        }
+        if (current == null) {
+            current = new Auditor(
+                    name, file, next.topology(), next.connection(), connection, meters.alternateQueueDepths());
+            meters.watch(current);
+            current.start();
+            auditor = current;
+        } else {
+            current.follow(file, next.topology(), next.connection());
+        }
+        meters.watchManagementOf(current);
+    }
+
+    private void stopAuditing() {
+        Auditor current = auditor;
+        auditor = null;
+        if (current != null) {
+            current.close();
+            meters.forgetTopology();
+        }
+    }
+
+    private Publisher buildLayers(BrokerPlan next) {
+        Publisher built = connection;
+        Optional<String> parkExchange = next.topology().parkExchange();
+        ParkingCounts counts =
+                parkExchange.isEmpty() ? null : Objects.requireNonNullElseGet(parking, meters::parkingCounts);
+        parking = counts;
+        if (counts != null) {
+            built = new ParkingPublisher(built, parkExchange.orElseThrow(), counts::count);
+        }
+        Auditor current = auditor;
+        if (current != null) {
+            built = new TopologyGate(built, current);
+        }
+        built = new IdempotentPublisher(
+                built,
+                shared.table,
+                shared.redis == null ? null : new SharedIds(shared.redis, shared.window, connection::identity));
+        return shared.telemetry == null ? built : new TracingPublisher(built, shared.telemetry, connection::node);
     }
 }

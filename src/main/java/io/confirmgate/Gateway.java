@@ -4,17 +4,18 @@ import io.confirmgate.access.Clients;
 import io.confirmgate.access.Grant;
 import io.confirmgate.access.Tokens;
 import io.confirmgate.admission.Admission;
+import io.confirmgate.admission.Workers;
 import io.confirmgate.http.PublishPipeline;
 import io.confirmgate.http.Replier;
-import io.confirmgate.http.connection.Ports;
 import io.confirmgate.http.decode.Decoding;
+import io.confirmgate.idempotency.Doubts;
 import io.confirmgate.idempotency.IdempotencySettings;
 import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
-import io.confirmgate.message.Publisher;
-import io.confirmgate.message.ReplyListener;
-import io.confirmgate.settings.NamedTls;
+import io.confirmgate.message.OutcomeEvent;
+import io.confirmgate.telemetry.AuditLog;
 import io.confirmgate.telemetry.FailureLog;
+import io.confirmgate.telemetry.LogQueue;
 import io.confirmgate.telemetry.Meters;
 import io.confirmgate.telemetry.Readiness;
 import io.confirmgate.telemetry.ReplyCounters;
@@ -23,78 +24,70 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.opentelemetry.api.OpenTelemetry;
 import io.vertx.core.Vertx;
 import jakarta.inject.Provider;
-import java.net.URI;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The one place where the parts are put together. A request goes from its resource through the {@link PublishPipeline},
- * and its messages through admission and tracing to the {@link BrokerStack}.
+ * and its messages through admission to their {@link BrokerStack}.
  */
 final class Gateway {
     private static final Logger LOG = Logger.getLogger(Gateway.class);
-
     /** They take the work that is too long for an event loop. Their number bounds the memory that decoding needs. */
     private static final int WORKERS = 2;
 
-    private final Settings settings;
-    private final BrokerStack broker;
+    private final Settings first;
+    private final LogQueue log = new LogQueue();
+    private final AuditLog audit = new AuditLog(log);
+    private final ReplyCounters counters;
+    private final @Nullable RedisConnection redis;
+    private final @Nullable Tokens tokens;
+    private final Brokers brokers;
     private final Admission admission;
     private final PublishPipeline pipeline;
-
-    private @Nullable RedisConnection redis;
+    private volatile Clients clients;
 
     Gateway(
             Settings settings,
             Vertx vertx,
-            Ports ports,
             MeterRegistry registry,
             Provider<OpenTelemetry> telemetry,
-            Supplier<Tokens> tokens) {
-        this.settings = settings;
+            Supplier<Tokens> issuer) {
+        first = settings;
         Meters meters = new Meters(registry);
         IdempotencySettings ids = settings.idempotency();
-        URI redisUri = ids.redis();
-        if (redisUri != null) {
-            redis = new RedisConnection(
-                    vertx, redisUri, ids.redisTls().map(NamedTls::configuration).orElse(null), ids.redisTimeout());
+        redis = ids.redis() == null ? null : new RedisConnection(vertx, ids);
+        RetryTable table = new RetryTable(ids.window(), ids.maxIds());
+        brokers = new Brokers(new BrokerStack.Shared(
+                settings.limits(), table, ids.window(), redis, settings.tracing() ? telemetry.get() : null, meters));
+
+        counters = new ReplyCounters(registry);
+        Consumer<OutcomeEvent> events = counters.andThen(new FailureLog(log)).andThen(audit);
+        Workers workers = new Workers(Executors.newFixedThreadPool(WORKERS, new DefaultThreadFactory("decoder", true)));
+        admission = new Admission(settings.limits(), brokers, workers, events);
+
+        tokens = settings.access().tokensEnabled() ? issuer.get() : null;
+        clients = new Clients(settings.access().clients(), tokens);
+        pipeline = new PublishPipeline(
+                () -> clients,
+                new Decoding(settings.api(), settings.limits()),
+                admission,
+                new Replier(new Doubts(table), brokers::obstacleOf, admission::isStopping, events));
+
+        meters.watch(table);
+        meters.watch(admission);
+        meters.watch(log, audit);
+        if (redis != null) {
             meters.watch(redis);
         }
-        RetryTable table = new RetryTable(ids.window(), ids.maxIds());
-        meters.watch(table);
-        broker = new BrokerStack(
-                settings.broker(),
-                settings.topology(),
-                settings.definitions(),
-                settings.limits(),
-                table,
-                redis,
-                ids.window(),
-                settings.tracing() ? telemetry.get() : null,
-                meters);
-        Publisher publisher = broker.publisher();
-        Executor workers = Executors.newFixedThreadPool(WORKERS, new DefaultThreadFactory("decoder", true));
-        admission = new Admission(settings.limits(), publisher, workers, meters.lateOutcomes());
-        meters.watch(admission);
-
-        Clients clients =
-                new Clients(settings.access().clients(), settings.access().tokensEnabled() ? tokens.get() : null);
-        ReplyListener counters = new ReplyCounters(registry, configuredExchanges(settings));
-        ReplyListener log = new FailureLog();
-        Replier replier =
-                new Replier(broker.doubts(), broker::obstacle, admission::isStopping, (client, message, outcome) -> {
-                    counters.replied(client, message, outcome);
-                    log.replied(client, message, outcome);
-                });
-        pipeline = new PublishPipeline(
-                clients, new Decoding(settings.api(), settings.limits()), admission, replier, workers);
-
-        meters.watch(ports);
     }
 
     PublishPipeline pipeline() {
@@ -102,25 +95,43 @@ final class Gateway {
     }
 
     Readiness readiness() {
-        return new Readiness(admission, broker.health(), redis);
+        return new Readiness(admission, brokers::health, redis);
     }
 
     void start() {
-        broker.start();
-
+        log.start();
+        prepareFor(first);
         if (redis != null) {
             redis.start();
         }
+    }
+
+    /** The clients change last, in one step, once all that they need is in place. */
+    void reload(Settings next) {
+        Brokers.awaitUpToDate(prepareFor(next));
+        if (redis != null && next.idempotency().redis() != null) {
+            redis.update(next.idempotency());
+        }
+        clients = new Clients(next.access().clients(), tokens);
+        brokers.retireAllBut(next.dialled().keySet());
     }
 
     /** Readiness drops first and AMQP closes last, so that no accepted message loses its verdict to the stop. */
     void stop() throws InterruptedException {
         LOG.info("Stopping");
         admission.announceStop();
-        Thread.sleep(settings.limits().shutdownDelay().toMillis());
+        Thread.sleep(first.limits().shutdownDelay().toMillis());
         admission.drain();
+        brokers.close();
+        log.drain();
+    }
 
-        broker.close();
+    private List<BrokerStack> prepareFor(Settings settings) {
+        Map<String, BrokerPlan> plans = settings.dialled();
+        audit.update(settings.audit());
+        counters.expect(plans.keySet(), configuredExchanges(settings));
+        admission.capacity().divideAmongBrokers(plans.size());
+        return brokers.open(plans);
     }
 
     private static Set<String> configuredExchanges(Settings settings) {
@@ -129,9 +140,10 @@ final class Gateway {
                 .flatMap(client -> client.grants() == null ? null : client.grants().stream())
                 .map(Grant::exchange)
                 .forEach(names::add);
-        if (settings.definitions() != null) {
-            names.addAll(settings.definitions().listed().exchangeNames());
-        }
+        settings.brokers().values().stream()
+                .map(BrokerPlan::definitions)
+                .filter(Objects::nonNull)
+                .forEach(file -> names.addAll(file.listed().exchangeNames()));
         return names;
     }
 }

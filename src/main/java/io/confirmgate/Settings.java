@@ -7,66 +7,150 @@ import io.confirmgate.http.connection.ConnectionSettings;
 import io.confirmgate.http.decode.ApiSettings;
 import io.confirmgate.idempotency.IdempotencySettings;
 import io.confirmgate.rabbitmq.BrokerSettings;
+import io.confirmgate.settings.Certificates;
 import io.confirmgate.settings.Mappings;
+import io.confirmgate.settings.NamedTls;
 import io.confirmgate.settings.Problems;
 import io.confirmgate.settings.Sources;
 import io.confirmgate.settings.Switches;
-import io.confirmgate.topology.DefinitionsFile;
+import io.confirmgate.telemetry.AuditLog.AuditSettings;
 import io.confirmgate.topology.TopologySettings;
-import io.quarkus.tls.TlsConfiguration;
 import io.smallrye.config.SmallRyeConfig;
-import java.util.Optional;
-import java.util.function.Function;
-import org.eclipse.microprofile.config.Config;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All settings, read and checked before anything starts.
+ * All settings, read and checked before any of them is used.
  *
- * @param definitions what the topology file lists, if there is one
+ * @param brokers by name, with the default one even if nothing can reach it
+ * @param certificates by their names under {@code quarkus.tls}
+ * @param fixed the text of the settings that only a start can change
+ * @param needRestart those of them that differ from what is running
  */
 public record Settings(
-        BrokerSettings broker,
+        Map<String, BrokerPlan> brokers,
         Limits limits,
         ApiSettings api,
         ConnectionSettings connections,
         AccessRules access,
         IdempotencySettings idempotency,
-        TopologySettings topology,
-        @Nullable DefinitionsFile definitions,
-        boolean tracing) {
+        AuditSettings audit,
+        Reloader.ReloadSettings reload,
+        Map<String, NamedTls> certificates,
+        boolean tracing,
+        Map<String, String> fixed,
+        Set<String> needRestart) {
+
+    private static final Pattern RELOADED = Pattern.compile(
+            "confirmgate\\.(clients\\..*|auth\\.anonymous|audit\\..*|reload\\..*|topology\\..*|unroutable\\..*"
+                    + "|brokers?\\.(?!(.*\\.)?max-channels$).*|idempotency\\.(redis-uri.*|tls-configuration-name))");
 
     static Mappings mappings() {
         return new Mappings(
                 BrokerSettings.class,
+                BrokerPlan.NamedBrokers.class,
                 Limits.class,
                 ApiSettings.class,
                 ConnectionSettings.class,
                 AccessSettings.class,
                 IdempotencySettings.class,
-                TopologySettings.class);
+                TopologySettings.class,
+                AuditSettings.class,
+                Reloader.ReloadSettings.class);
     }
 
-    /** Throws one error that names every wrong setting. {@code tlsRegistry} finds a TLS configuration by its name. */
-    public static Settings read(Config config, Function<String, Optional<TlsConfiguration>> tlsRegistry) {
-        Problems problems = new Problems();
-        Sources sources = new Sources(config, problems);
-        SmallRyeConfig mapped = mappings().fill(sources, tlsRegistry);
-        BrokerSettings broker = mapped.getConfigMapping(BrokerSettings.class);
-        TopologySettings topology = mapped.getConfigMapping(TopologySettings.class);
-        Settings settings = new Settings(
-                broker,
-                mapped.getConfigMapping(Limits.class),
+    /** Throws one error that names every wrong setting. {@code running} is null unless this is a reload. */
+    public static Settings read(Sources sources, @Nullable Settings running) {
+        Problems problems = sources.problems();
+        Map<String, NamedTls> certificates = Certificates.read(sources);
+        Mappings.Filled filled = mappings().fill(sources, certificates);
+        SmallRyeConfig mapped = filled.config();
+        IdempotencySettings idempotency = mapped.getConfigMapping(IdempotencySettings.class);
+        Limits limits = mapped.getConfigMapping(Limits.class);
+        limits.check(problems);
+        idempotency.check(problems);
+
+        Set<String> needRestart = new TreeSet<>();
+        Map<String, BrokerPlan> brokers =
+                BrokerPlan.readAll(mapped, sources, running == null ? Map.of() : running.dialled(), needRestart);
+        AccessRules access =
+                new AccessRules(mapped.getConfigMapping(AccessSettings.class), sources, vhostsOf(brokers, problems));
+        Map<String, String> fixed = new TreeMap<>(sources.quarkusSettings());
+        filled.values()
+                .forEach((name, value) -> fixed.compute(
+                        name, (unused, none) -> RELOADED.matcher(name).matches() ? null : value));
+        fixed.put(
+                "confirmgate.idempotency.redis-uri",
+                String.valueOf(idempotency.redisUri().isPresent()));
+        if (running != null) {
+            access.requireNoWiderThan(running.access);
+            Stream.concat(fixed.keySet().stream(), running.fixed.keySet().stream())
+                    .filter(name -> !Objects.equals(fixed.get(name), running.fixed.get(name)))
+                    // A broker that comes or goes brings all its settings with it.
+                    .filter(name -> !name.startsWith("confirmgate.brokers.")
+                            || isOfBoth(name.split("\\.", 4)[2], brokers, running.brokers))
+                    .forEach(needRestart::add);
+        }
+        problems.throwIfAny();
+        return new Settings(
+                brokers,
+                limits,
                 mapped.getConfigMapping(ApiSettings.class),
                 mapped.getConfigMapping(ConnectionSettings.class),
-                new AccessRules(mapped.getConfigMapping(AccessSettings.class), sources),
-                mapped.getConfigMapping(IdempotencySettings.class),
-                topology,
-                topology.read(broker.check(problems) ? broker.vhost() : "/", problems),
-                "false".equals(sources.expanded(Switches.TRACING_DISABLED)));
-        settings.limits.check(problems);
-        settings.idempotency.check(problems);
-        problems.throwIfAny();
-        return settings;
+                access,
+                idempotency,
+                mapped.getConfigMapping(AuditSettings.class),
+                mapped.getConfigMapping(Reloader.ReloadSettings.class),
+                certificates,
+                "false".equals(sources.expanded(Switches.TRACING_DISABLED)),
+                running == null ? fixed : withNewBrokers(running.fixed, fixed, running),
+                needRestart);
+    }
+
+    public BrokerPlan defaultBroker() {
+        return Objects.requireNonNull(brokers.get(AccessRules.DEFAULT_BROKER));
+    }
+
+    /** The named brokers, and the default one if any caller can reach it. */
+    Map<String, BrokerPlan> dialled() {
+        Map<String, BrokerPlan> dialled = new TreeMap<>(brokers);
+        if (access.clients().stream()
+                .noneMatch(client -> client.sender().broker().equals(AccessRules.DEFAULT_BROKER))) {
+            dialled.remove(AccessRules.DEFAULT_BROKER);
+        }
+        return dialled;
+    }
+
+    @Override
+    public String toString() {
+        return "Settings[hidden]";
+    }
+
+    private static Map<String, String> withNewBrokers(
+            Map<String, String> inForce, Map<String, String> read, Settings running) {
+        Map<String, String> fixed = new TreeMap<>(inForce);
+        read.forEach((name, value) -> {
+            if (name.startsWith("confirmgate.brokers.") && !running.brokers.containsKey(name.split("\\.", 4)[2])) {
+                fixed.put(name, value);
+            }
+        });
+        return fixed;
+    }
+
+    private static boolean isOfBoth(String broker, Map<String, BrokerPlan> these, Map<String, BrokerPlan> those) {
+        return these.containsKey(broker) && those.containsKey(broker);
+    }
+
+    private static Map<String, String> vhostsOf(Map<String, BrokerPlan> brokers, Problems problems) {
+        Map<String, String> vhosts = new TreeMap<>();
+        brokers.forEach((name, plan) ->
+                vhosts.put(name, problems.isEmpty() ? plan.connection().vhost() : ""));
+        return vhosts;
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.confirmgate.access.Client;
 import io.confirmgate.admission.Limits;
+import io.confirmgate.settings.Sources;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.smallrye.config.EnvConfigSource;
 import io.smallrye.config.PropertiesConfigSource;
@@ -17,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -35,9 +35,9 @@ class SettingsTest {
         assertThat(settings.limits())
                 .extracting(Limits::maxMessages, Limits::maxBytes, Limits::timeout)
                 .containsExactly(10_000, 64L << 20, Duration.ofSeconds(5));
-        assertThat(settings.broker().addresses()).hasToString("[localhost:5672]");
+        assertThat(settings.defaultBroker().connection().addresses()).hasToString("[localhost:5672]");
         assertThat(settings.limits().giveUpAfter()).isEqualTo(Duration.ofSeconds(30));
-        assertThat(settings.definitions()).isNull();
+        assertThat(settings.defaultBroker().definitions()).isNull();
     }
 
     @ParameterizedTest
@@ -61,6 +61,13 @@ class SettingsTest {
             CONFIRMGATE_CLIENTS_ORDERS_KEY_SHA256= | needs a key
             CONFIRMGATE_CLIENTS_ORDERS_ALLOW=queue:a | needs a key
             CONFIRMGATE_CLIENTS_ORDERS_JWT_SUBJECT=me | quarkus.oidc.auth-server-url
+            CONFIRMGATE_CLIENTS_ORDERS_RATE_LIMIT=100 | as in 100/s or 600/m
+            CONFIRMGATE_CLIENTS_ORDERS_BURST=5 | it needs confirmgate.clients.orders.rate-limit
+            CONFIRMGATE_CLIENTS_ORDERS_BROKER=eu | no such name under confirmgate.brokers
+            CONFIRMGATE_BROKERS_EU_HEARTBEAT=5s | a named broker needs one
+            CONFIRMGATE_BROKERS_EU_URI=amqp://me:hunter2@ | confirmgate.brokers.eu.uri
+            CONFIRMGATE_BROKERS_EU_TOPOLOGY_MODE=verify | confirmgate.brokers.eu.topology.file
+            CONFIRMGATE_BROKERS_DEFAULT_URI=amqp://a | Choose another
             CONFIRMGATE_CLIENTS=orders | no such setting
             QUARKUS_HTTP_HOST=0.0.0.0 | confirmgate.auth.anonymous
             """)
@@ -75,7 +82,8 @@ class SettingsTest {
     @ParameterizedTest
     @CsvSource({
         "confirmgate.clients.Orders.key-sha256",
-        "confirmgate.clients.order-service.key-sha256",
+        "confirmgate.clients.order_service.key-sha256",
+        "confirmgate.clients.orders-.key-sha256",
         "confirmgate.clients.orders.key.sha256",
         "Confirmgate.clients.orders.key-sha256"
     })
@@ -115,7 +123,12 @@ class SettingsTest {
         Path file = Files.writeString(folder.resolve("password"), "\uFEFF" + password + "\r\n");
         for (String variable :
                 List.of("CONFIRMGATE_BROKER_PASSWORD=" + password, "CONFIRMGATE_BROKER_PASSWORD_FILE=" + file)) {
-            assertThat(fromEnvironment(variable).broker().addresses().get(0).password())
+            assertThat(fromEnvironment(variable)
+                            .defaultBroker()
+                            .connection()
+                            .addresses()
+                            .get(0)
+                            .password())
                     .isEqualTo(password);
         }
     }
@@ -129,7 +142,11 @@ class SettingsTest {
             documented.put(row.group(1).replace("NAME", "*"), Objects.requireNonNullElse(row.group(2), ""));
         }
 
-        assertThat(documented).isEqualTo(Settings.mappings().defaults());
+        Map<String, String> declared = new HashMap<>(Settings.mappings().defaults());
+        // One row stands for all that a named broker shares with the default one.
+        declared.keySet().removeIf(name -> name.startsWith("confirmgate.brokers."));
+        declared.put("confirmgate.brokers.*.*", "");
+        assertThat(documented).isEqualTo(declared);
     }
 
     @Test
@@ -191,7 +208,7 @@ class SettingsTest {
                 "CONFIRMGATE_CLIENTS_PHP_ALLOW=queue:App\\Mail");
 
         assertThat(settings.limits().timeout()).isEqualTo(Duration.ofSeconds(5));
-        assertThat(settings.broker().addresses()).hasToString("[localhost:5672]");
+        assertThat(settings.defaultBroker().connection().addresses()).hasToString("[localhost:5672]");
         assertThat(settings.access().clients().get(0).grants().get(0).routingKeys())
                 .accepts("App\\Mail");
     }
@@ -212,6 +229,6 @@ class SettingsTest {
     }
 
     private static Settings read(SmallRyeConfigBuilder config) {
-        return Settings.read(config.addDefaultInterceptors().build(), name -> Optional.empty());
+        return Settings.read(new Sources(config.addDefaultInterceptors().build()), null);
     }
 }

@@ -3,6 +3,7 @@ package io.confirmgate.bench;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import io.confirmgate.testing.Broker;
+import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.Tools;
 import java.io.IOException;
@@ -106,11 +107,15 @@ public final class Bench {
         Proc brokerProcess = servers.process(Server.PLUGIN);
         awaitIdle(brokerProcess);
         long countedBefore = countedByGateway(c);
-        CompletableFuture<Tally> others = CompletableFuture.completedFuture(null);
-        if (c.background() != null) {
-            others = httpLoad.start(c.background(), servers.url(c.server), seconds + 2);
-            Thread.sleep(1000);
+        boolean stuck = c.backgrounds().contains(Background.STUCK_QUEUE);
+        Fault fault = stuck ? broker.suspend(Queues.STUCK) : () -> {};
+        // It takes a second for a channel to count as stuck.
+        int lead = stuck ? 3 : 1;
+        List<CompletableFuture<Tally>> others = new ArrayList<>();
+        for (Background background : c.backgrounds()) {
+            others.add(httpLoad.start(background, servers.url(c.server), lead + seconds + 1));
         }
+        Thread.sleep(others.isEmpty() ? 0 : lead * 1000L);
         long cpu = -process.cpuMicros();
         long brokerCpu = -brokerProcess.cpuMicros();
 
@@ -121,7 +126,8 @@ public final class Bench {
         cpu += process.cpuMicros();
         brokerCpu += brokerProcess.cpuMicros();
         double resident = process.residentMegabytes();
-        others.join();
+        others.forEach(CompletableFuture::join);
+        fault.close();
         queues.settle(c.queue());
         long counted = countedByGateway(c) - countedBefore;
         long queued = queues.purge(c.queue());
@@ -168,7 +174,7 @@ public final class Bench {
         require(c, queued >= told && queued <= told + unread, told + " successes, but " + queued + " in the queue");
         require(
                 c,
-                !c.server.isGateway() || c.background() != null || counted == queued,
+                !c.server.isGateway() || !c.backgrounds().isEmpty() || counted == queued,
                 "the gateway counted " + counted + " confirmed, but " + queued + " are in the queue");
     }
 

@@ -11,6 +11,9 @@ enum Case {
     PLAIN("Gateway", Server.DEFAULT, Traffic.PLAIN, 256),
     CLOUDEVENTS("Gateway, binary CloudEvents", Server.FOR_FORMATS, Traffic.CLOUD_EVENT, 256),
     KEYED("Gateway, API key and Idempotency-Key", Server.WITH_CLIENT, Traffic.KEYED, 256),
+    MANY_CLIENTS("Gateway, both keys, 1,000 clients in turn", Server.WITH_MANY_CLIENTS, Traffic.MANY_KEYS, 256),
+    RATE_LIMITED("Gateway, both keys and a rate limit", Server.WITH_RATE_LIMIT, Traffic.KEYED, 256),
+    AUDITED("Gateway, both keys and the audit log", Server.WITH_AUDIT, Traffic.KEYED, 256),
     REDIS("Gateway, both keys and Redis", Server.WITH_REDIS, Traffic.KEYED, 256),
     COMPAT("Gateway, compatible call", Server.FOR_FORMATS, Traffic.PLUGIN_CALL, 256),
     DIRECT("Direct AMQP", Server.NONE, Traffic.CONFIRMS, 256),
@@ -32,6 +35,7 @@ enum Case {
     PEAK("Gateway, queue of 256, just full", Server.WITH_SMALL_QUEUE, Traffic.PLAIN, Server.SMALL_QUEUE * 3 / 4),
     OVERLOAD("Gateway, queue of 256, overloaded", Server.WITH_SMALL_QUEUE, Traffic.PLAIN, Server.SMALL_QUEUE * 10),
     BESIDE_LARGEST("Gateway, beside 16 callers of 10 MiB batches", Server.FOR_LARGE_BODIES, Traffic.PLAIN, 4),
+    BESIDE_FLOOD("Gateway, a quiet client beside another's flood", Server.WITH_NOISY_CLIENT, Traffic.KEYED, 4),
     FAR("Far broker: gateway", Server.FAR, Traffic.PLAIN, 800),
     FAR_BATCH("Far broker: batches of 100", Server.FAR, Traffic.BATCH, 8),
     FAR_LONG_BATCH("Far broker: batches of 1,000", Server.FAR, Traffic.LONG_BATCH, 6),
@@ -65,13 +69,14 @@ enum Case {
         return this == QUORUM || this == DIRECT_QUORUM ? Queues.QUORUM : Queues.CLASSIC;
     }
 
-    /** Null for none. */
-    Background background() {
+    List<Background> backgrounds() {
         return switch (this) {
-            case BESIDE_LARGEST -> Background.LARGEST_BATCHES;
-            case FAR_BESIDE_MISSING -> Background.MISSING_EXCHANGES;
-            case FAR_BESIDE_BATCHES -> Background.LONG_BATCHES;
-            default -> null;
+            case BESIDE_LARGEST -> List.of(Background.LARGEST_BATCHES);
+            case BESIDE_FLOOD ->
+                List.of(Background.STUCK_QUEUE, Background.MISSING_EXCHANGES, Background.LARGEST_BATCHES);
+            case FAR_BESIDE_MISSING -> List.of(Background.MISSING_EXCHANGES);
+            case FAR_BESIDE_BATCHES -> List.of(Background.LONG_BATCHES);
+            default -> List.of();
         };
     }
 

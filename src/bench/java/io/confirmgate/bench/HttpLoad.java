@@ -26,7 +26,7 @@ record HttpLoad(Path scratch) {
     /** Starts other callers, who stop by themselves. */
     CompletableFuture<Tally> start(Background background, String baseUrl, int seconds) throws IOException {
         Request request = background.request();
-        Path body = Files.writeString(scratch.resolve("background"), request.body());
+        Path body = Files.writeString(scratch.resolve(background.name()), request.body());
         return CompletableFuture.supplyAsync(
                 () -> Tools.unchecked(() -> wrk(baseUrl, request, body, background.callers, seconds)),
                 task -> Tools.daemon(task).start());

@@ -11,6 +11,7 @@ record Queues(Channel channel) {
     static final String CLASSIC = "classic";
     static final String QUORUM = "quorum";
     static final String BESIDE = "beside";
+    static final String STUCK = "stuck";
     static final int SPREAD = 100;
 
     void declare() throws IOException {
@@ -21,6 +22,8 @@ record Queues(Channel channel) {
         }
         channel.queueDeclare(BESIDE, true, false, false, Map.of("x-max-length", 1000));
         channel.queueBind(BESIDE, EXCHANGE, BESIDE);
+        channel.queueDeclare(STUCK, true, false, false, Map.of("x-max-length", 1000));
+        channel.queueBind(STUCK, EXCHANGE, STUCK);
         for (int i = 0; i < SPREAD; i++) {
             channel.exchangeDeclare(EXCHANGE + "." + i, "direct", true);
             channel.queueBind(CLASSIC, EXCHANGE + "." + i, CLASSIC);

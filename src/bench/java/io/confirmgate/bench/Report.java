@@ -42,10 +42,10 @@ record Report(Map<Case, List<Sample>> rounds) {
                 rates.getMax(),
                 median.p50Millis(),
                 median.p99Millis(),
-                c.server == Server.PLUGIN || c.background() != null
+                c.server == Server.PLUGIN || !c.backgrounds().isEmpty()
                         ? ""
                         : String.format(Locale.ROOT, "%,.1f", median.cpuMicros()),
-                c.background() != null ? "" : String.format(Locale.ROOT, "%,.1f", median.brokerCpuMicros()));
+                !c.backgrounds().isEmpty() ? "" : String.format(Locale.ROOT, "%,.1f", median.brokerCpuMicros()));
     }
 
     String svg() {

@@ -8,10 +8,13 @@ import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
-/** The HTTP request that a case repeats. The marker {@code _N_} in it takes {@code markerValues} values in turn. */
+/** The HTTP request that a case repeats. The marker {@code _N_} in it takes {@code markerValues} values in turn, and {@code _U_} never repeats. */
 record Request(String path, List<String> headers, String body, int markerValues) {
     static final String API_KEY = "a-key-for-the-benchmark-only";
+
+    static final String OTHER_KEY = "another-key-for-the-benchmark-only";
 
     static Request of(Case c) {
         String path = "/v1/exchanges/" + Queues.EXCHANGE + "/messages?routingKey=" + c.queue();
@@ -19,6 +22,15 @@ record Request(String path, List<String> headers, String body, int markerValues)
         return switch (c.traffic) {
             case KEYED ->
                 json(path, c.body(), "Authorization: Bearer " + API_KEY, "Idempotency-Key: " + neverRepeatedId);
+            case MANY_KEYS ->
+                new Request(
+                        path,
+                        List.of(
+                                "Content-Type: application/json",
+                                "Authorization: Bearer " + API_KEY + "_N_",
+                                "Idempotency-Key: " + neverRepeatedId.replace("_N_", "_U_")),
+                        c.body(),
+                        Server.MANY_CLIENTS);
             case CLOUD_EVENT ->
                 json(
                         path,
@@ -41,6 +53,11 @@ record Request(String path, List<String> headers, String body, int markerValues)
                         Queues.SPREAD);
             default -> json(path, c.body());
         };
+    }
+
+    Request with(String header) {
+        return new Request(
+                path, Stream.concat(headers.stream(), Stream.of(header)).toList(), body, markerValues);
     }
 
     private static Request json(String path, String body, String... headers) {

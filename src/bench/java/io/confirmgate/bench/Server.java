@@ -11,12 +11,18 @@ enum Server {
     FOR_LARGE_BODIES,
     FOR_FORMATS,
     WITH_CLIENT,
+    WITH_MANY_CLIENTS,
+    WITH_RATE_LIMIT,
+    WITH_AUDIT,
+    WITH_NOISY_CLIENT,
     WITH_REDIS,
     WITH_TOPOLOGY,
     WITH_SMALL_QUEUE,
     FAR;
 
     static final int SMALL_QUEUE = 256;
+
+    static final int MANY_CLIENTS = 1000;
 
     boolean isDirect() {
         return this == NONE || this == NONE_FAR;

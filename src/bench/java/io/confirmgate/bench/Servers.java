@@ -10,11 +10,15 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Starts each server when a case first needs it. All of them end with this JVM. */
 final class Servers {
     /** As in k8s/, since the image sizes its heap by the limit. */
     private static final String POD_MEMORY_LIMIT = "-XX:MaxRAM=512m";
+
+    private static final String GRANT = "exchange:" + Queues.EXCHANGE + ":#";
 
     private final Broker broker;
     private final DelayProxy farBroker;
@@ -60,6 +64,25 @@ final class Servers {
         return switch (server) {
             case FOR_FORMATS -> gateway.set("confirmgate.compat.enabled", true);
             case WITH_CLIENT -> withClient(gateway);
+            case WITH_MANY_CLIENTS -> {
+                for (int i = 0; i < Server.MANY_CLIENTS; i++) {
+                    gateway.client("bench" + i, Request.API_KEY + i, GRANT);
+                }
+                yield gateway;
+            }
+            case WITH_RATE_LIMIT -> withClient(gateway).set("confirmgate.clients.bench.rate-limit", "10000000/s");
+            case WITH_AUDIT ->
+                withClient(gateway)
+                        .set("confirmgate.audit.enabled", true)
+                        .set("quarkus.log.console.json.enabled", true);
+            case WITH_NOISY_CLIENT ->
+                withClient(gateway)
+                        .client(
+                                "noisy",
+                                Request.OTHER_KEY,
+                                IntStream.range(0, Background.MISSING_EXCHANGES.callers)
+                                        .mapToObj(i -> ",exchange:missing." + i + ":#")
+                                        .collect(Collectors.joining("", GRANT, "")));
             case WITH_REDIS ->
                 withClient(gateway)
                         .set("confirmgate.idempotency.redis-uri", Redis.start().uri());
@@ -72,7 +95,7 @@ final class Servers {
     }
 
     private static Gateway withClient(Gateway gateway) {
-        return gateway.client("bench", Request.API_KEY, "exchange:" + Queues.EXCHANGE + ":#");
+        return gateway.client("bench", Request.API_KEY, GRANT);
     }
 
     private static Path topologyFile() throws Exception {

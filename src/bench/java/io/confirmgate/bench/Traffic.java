@@ -4,6 +4,7 @@ package io.confirmgate.bench;
 enum Traffic {
     PLAIN,
     KEYED,
+    MANY_KEYS,
     BATCH,
     LONG_BATCH,
     CLOUD_EVENT,

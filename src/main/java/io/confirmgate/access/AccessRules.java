@@ -1,6 +1,8 @@
 package io.confirmgate.access;
 
 import io.confirmgate.access.AccessSettings.ClientSettings;
+import io.confirmgate.message.Sender;
+import io.confirmgate.message.Spelling;
 import io.confirmgate.settings.Problems;
 import io.confirmgate.settings.Sources;
 import io.confirmgate.settings.Switches;
@@ -10,18 +12,24 @@ import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
 /** Makes clients of the settings. Whatever is unclear stops the start, so that a slip never leaves the gateway open. */
 public final class AccessRules {
+    /** The name of the broker under {@code confirmgate.broker}. */
+    public static final String DEFAULT_BROKER = "default";
+
+    private static final Pattern SHA_256 = Pattern.compile("\\p{XDigit}{64}");
     private static final String HOST = "quarkus.http.host";
     private static final String AUDIENCE = "quarkus.oidc.token.audience";
     private static final String ISSUER = "quarkus.oidc.token.issuer";
@@ -33,7 +41,11 @@ public final class AccessRules {
     private final List<Client> clients = new ArrayList<>();
     private final Map<Object, String> ownersOfProofs = new HashMap<>();
 
-    public AccessRules(AccessSettings settings, Sources quarkus) {
+    private final Map<String, String> vhosts;
+
+    /** {@code vhosts} has that of each broker, by its name. */
+    public AccessRules(AccessSettings settings, Sources quarkus, Map<String, String> vhosts) {
+        this.vhosts = vhosts;
         this.settings = settings;
         this.quarkus = quarkus;
         this.problems = quarkus.problems();
@@ -45,10 +57,23 @@ public final class AccessRules {
         if (!settings.anonymous() && clients.isEmpty()) {
             requireLoopback();
         }
+        if (clients.isEmpty()) {
+            clients.add(Client.anonymous(DEFAULT_BROKER, Objects.requireNonNull(vhosts.get(DEFAULT_BROKER))));
+        }
     }
 
+    /** Just the anonymous one, if none is configured. */
     public List<Client> clients() {
         return List.copyOf(clients);
+    }
+
+    /** A file that loses its clients is far more often an accident than a wish to let everyone in. */
+    public void requireNoWiderThan(AccessRules running) {
+        if (clients.get(0).isAnonymous() && !running.clients.get(0).isAnonymous()) {
+            problems.add(
+                    setting("NAME", "key-sha256"),
+                    "no client is left, and only a restart can make the gateway need no key");
+        }
     }
 
     public boolean tokensEnabled() {
@@ -74,15 +99,29 @@ public final class AccessRules {
         if (given.certificateSubject().isPresent() && settings.clientCertificates() == ClientAuth.NONE) {
             problems.add(certificate, "needs confirmgate.auth.client-certificates=request or required");
         }
+        String broker = given.broker().orElse(DEFAULT_BROKER);
+        if (!vhosts.containsKey(broker)) {
+            problems.add(
+                    setting(name, "broker"),
+                    "there is no such name under confirmgate.brokers. " + Spelling.advice(broker, vhosts.keySet()));
+        }
+        if (given.burst().isPresent() && given.rateLimit().isEmpty()) {
+            problems.add(setting(name, "burst"), "it needs " + setting(name, "rate-limit"));
+        }
         Client client = new Client(
-                name,
+                new Sender(name, broker, vhosts.getOrDefault(broker, "")),
                 list(keys, given.keyHashes(), AccessRules::keyHash),
                 given.jwtSubject().orElse(null),
                 given.certificateSubject()
                         .map(subject -> problems.read(certificate, () -> new X500Principal(subject)))
                         .orElse(null),
-                list(setting(name, "allow"), given.allow(), Grant::parse));
-        client.keyHashes().forEach(hash -> claim(HexFormat.of().formatHex(hash), name, keys));
+                list(setting(name, "allow"), given.allow(), Grant::parse),
+                given.rateLimit()
+                        .map(rate -> problems.read(
+                                setting(name, "rate-limit"),
+                                () -> RateLimit.parse(rate, given.burst().orElse(null))))
+                        .orElse(null));
+        client.keyHashes().forEach(hash -> claim(hash, name, keys));
         claim(client.jwtSubject(), name, token);
         claim(client.certificateSubject(), name, certificate);
         return client;
@@ -95,12 +134,12 @@ public final class AccessRules {
                 .toList();
     }
 
-    private static byte[] keyHash(String hex) {
-        if (!hex.matches("\\p{XDigit}{64}")) {
+    private static String keyHash(String hex) {
+        if (!SHA_256.matcher(hex).matches()) {
             throw new IllegalArgumentException(
                     "expected a key's SHA-256 as 64 hex digits, or several with commas between");
         }
-        return HexFormat.of().parseHex(hex);
+        return hex.toLowerCase(Locale.ROOT);
     }
 
     private void claim(@Nullable Object proof, String client, String setting) {

@@ -35,6 +35,12 @@ public interface AccessSettings {
         Optional<String> certificateSubject();
 
         Optional<String> allow();
+
+        Optional<String> rateLimit();
+
+        Optional<Integer> burst();
+
+        Optional<String> broker();
     }
 
     final class CertificateModes implements Converter<ClientAuth> {

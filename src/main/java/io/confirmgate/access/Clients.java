@@ -6,38 +6,53 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import io.confirmgate.message.Digest;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
-import java.security.MessageDigest;
+import java.nio.ByteBuffer;
 import java.util.Base64;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out which client sent a request. */
 public final class Clients {
     private static final String HOW = "Send Authorization: Bearer KEY, or Basic with the client's name and key.";
-    private static final CompletableFuture<Client> ANONYMOUS = completedFuture(Client.ANONYMOUS);
-
-    private final List<Client> clients;
+    private final @Nullable Client anonymous;
+    private final Map<String, Client> byName = new HashMap<>();
+    private final Map<ByteBuffer, Client> byKeyHash = new HashMap<>();
+    private final Map<String, Client> byTokenSubject = new HashMap<>();
+    private final Map<X500Principal, Client> byCertificate = new HashMap<>();
     private final @Nullable Tokens tokens;
-    private final boolean knowsCertificates;
 
     public Clients(List<Client> clients, @Nullable Tokens tokens) {
-        this.clients = List.copyOf(clients);
+        this.anonymous = clients.get(0).isAnonymous() ? clients.get(0) : null;
         this.tokens = tokens;
-        this.knowsCertificates = clients.stream().anyMatch(client -> client.certificateSubject() != null);
+        for (Client client : clients) {
+            byName.put(client.name(), client);
+            client.keyHashes()
+                    .forEach(
+                            hash -> byKeyHash.put(ByteBuffer.wrap(HexFormat.of().parseHex(hash)), client));
+            if (client.jwtSubject() != null) {
+                byTokenSubject.put(client.jwtSubject(), client);
+            }
+            if (client.certificateSubject() != null) {
+                byCertificate.put(client.certificateSubject(), client);
+            }
+        }
     }
 
     public boolean knowsCertificates() {
-        return knowsCertificates;
+        return !byCertificate.isEmpty();
     }
 
     /** Throws a {@link Refusal}, or fails with one. Only a token that has not been seen lately takes time. */
     public CompletableFuture<Client> identify(Credentials credentials) {
-        if (clients.isEmpty()) {
-            return anonymous(credentials);
+        if (anonymous != null) {
+            refuseWebPage(credentials);
+            return completedFuture(anonymous);
         }
         String authorization = credentials.authorization();
         if (authorization == null) {
@@ -47,7 +62,7 @@ public final class Clients {
             }
             // A browser presents its certificate for any page that asks it to post.
             refuseWebPage(credentials);
-            return completedFuture(find(client -> certificate.equals(client.certificateSubject()), "certificate"));
+            return completedFuture(requireClient(byCertificate.get(certificate), "certificate"));
         }
         int space = authorization.indexOf(' ');
         String secret = secretIn(authorization);
@@ -58,24 +73,20 @@ public final class Clients {
         };
     }
 
-    /** The client that a token says it is from, unverified. It may serve only to claim less in a refusal. */
-    public @Nullable String claimedBy(Credentials credentials) {
+    /** The client that a token or a Basic login says it is from, unverified. It may serve only to claim less, and for the log. */
+    public @Nullable Client claimedBy(Credentials credentials) {
         String authorization = credentials.authorization();
-        String subject = authorization == null ? null : Tokens.claimedSubject(secretIn(authorization));
-        return clients.stream()
-                .filter(client -> subject != null && subject.equals(client.jwtSubject()))
-                .map(Client::name)
-                .findFirst()
-                .orElse(null);
+        if (authorization == null || anonymous != null) {
+            return null;
+        }
+        if (authorization.regionMatches(true, 0, "Basic ", 0, "Basic ".length())) {
+            return byName.get(nameAndKey(secretIn(authorization))[0]);
+        }
+        return tokens == null ? null : byTokenSubject.get(Tokens.claimedSubject(secretIn(authorization)));
     }
 
     private static String secretIn(String authorization) {
         return authorization.substring(authorization.indexOf(' ') + 1).strip();
-    }
-
-    private static CompletableFuture<Client> anonymous(Credentials credentials) {
-        refuseWebPage(credentials);
-        return ANONYMOUS;
     }
 
     private static void refuseWebPage(Credentials credentials) {
@@ -95,43 +106,36 @@ public final class Clients {
         if (tokens == null || secret.indexOf('.') < 0) {
             throw unauthenticated("The key is not known. " + HOW);
         }
-        return tokens.subjectOf(secret)
-                .thenApply(subject -> find(client -> subject.equals(client.jwtSubject()), "token"));
+        return tokens.subjectOf(secret).thenApply(subject -> requireClient(byTokenSubject.get(subject), "token"));
     }
 
     private Client basic(String encoded) {
-        String[] nameAndKey;
-        try {
-            nameAndKey = new String(Base64.getDecoder().decode(encoded), ISO_8859_1).split(":", 2);
-        } catch (IllegalArgumentException e) {
-            throw unauthenticated("The Basic credentials are not base64. " + HOW);
-        }
+        String[] nameAndKey = nameAndKey(encoded);
         Client owner = nameAndKey.length == 2 ? ownerOf(nameAndKey[1]) : null;
         if (owner == null || !owner.name().equals(nameAndKey[0])) {
-            throw unauthenticated("The name and key are not known. " + HOW);
+            throw unauthenticated("The name and key are not known, or not in base64. " + HOW);
         }
         return owner;
     }
 
-    // Every hash is compared in full, so the time taken says nothing about the key.
-    private @Nullable Client ownerOf(String key) {
-        byte[] hash = Digest.sha256(key.getBytes(ISO_8859_1));
-        Client owner = null;
-        for (Client client : clients) {
-            for (byte[] known : client.keyHashes()) {
-                if (MessageDigest.isEqual(known, hash)) {
-                    owner = client;
-                }
-            }
+    private static String[] nameAndKey(String encoded) {
+        try {
+            return new String(Base64.getDecoder().decode(encoded), ISO_8859_1).split(":", 2);
+        } catch (IllegalArgumentException notBase64) {
+            return new String[] {""};
         }
-        return key.isEmpty() ? null : owner;
     }
 
-    private Client find(Predicate<Client> hasSubject, String proof) {
-        return clients.stream()
-                .filter(hasSubject)
-                .findFirst()
-                .orElseThrow(() -> unauthenticated("The " + proof + " is valid, but no client has its subject."));
+    // The time of the look-up depends only on the hash, from which nobody can work back to a key.
+    private @Nullable Client ownerOf(String key) {
+        return key.isEmpty() ? null : byKeyHash.get(ByteBuffer.wrap(Digest.sha256(key.getBytes(ISO_8859_1))));
+    }
+
+    private static Client requireClient(@Nullable Client client, String proof) {
+        if (client == null) {
+            throw unauthenticated("The " + proof + " is valid, but no client has its subject.");
+        }
+        return client;
     }
 
     static Refusal unauthenticated(String detail) {

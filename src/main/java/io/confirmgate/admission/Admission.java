@@ -1,8 +1,7 @@
 package io.confirmgate.admission;
 
-import io.confirmgate.message.Outcome;
+import io.confirmgate.message.OutcomeEvent;
 import io.confirmgate.message.Publisher;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -14,8 +13,8 @@ public final class Admission {
     final Limits limits;
     final Capacity capacity;
     final Publisher publisher;
-    final Executor workers;
-    final Consumer<Outcome> lateOutcomes;
+    final Workers workers;
+    final Consumer<OutcomeEvent> lateOutcomes;
     final LongAdder openRequests = new LongAdder();
     private volatile boolean stopping;
     private volatile boolean draining;
@@ -24,7 +23,7 @@ public final class Admission {
      * @param workers take a large batch through the publishers, which hash its bodies
      * @param lateOutcomes hears each outcome that comes after its caller had a reply
      */
-    public Admission(Limits limits, Publisher publisher, Executor workers, Consumer<Outcome> lateOutcomes) {
+    public Admission(Limits limits, Publisher publisher, Workers workers, Consumer<OutcomeEvent> lateOutcomes) {
         this.limits = limits;
         this.capacity = new Capacity(limits);
         this.publisher = publisher;
@@ -36,6 +35,10 @@ public final class Admission {
     public Reservation arrive(ScheduledExecutorService loop) {
         openRequests.increment();
         return new Reservation(this, loop);
+    }
+
+    public Workers workers() {
+        return workers;
     }
 
     public Limits limits() {

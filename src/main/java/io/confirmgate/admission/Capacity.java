@@ -3,26 +3,51 @@ package io.confirmgate.admission;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.confirmgate.message.Destination;
 import io.confirmgate.message.Message;
+import io.confirmgate.message.Sender;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Counts what the gateway holds, in messages and in bytes: in all, for each exchange, and for unfinished requests. */
+/**
+ * Counts what the gateway holds, in messages and in bytes: in all, and for each broker and client. A client's room is
+ * counted again for each exchange, and for its unfinished requests. Whoever holds nothing takes no memory here.
+ */
 public final class Capacity {
-    /**
-     * An exchange may hold up to this many times what it leaves free, and so may all uploads together. Alone it gets
-     * three quarters of the queue, and however many are stuck, some room is left for the next.
-     */
-    private static final int SHARE_OF_FREE = 3;
+    private static class Use {
+        long messages;
+        long bytes;
 
-    /** The room that one party holds. */
-    static final class Use {
-        private long messages;
-        private long bytes;
-
-        private void add(long moreMessages, long moreBytes) {
+        final void add(long moreMessages, long moreBytes) {
             messages += moreMessages;
             bytes += moreBytes;
+        }
+
+        final boolean isEmpty() {
+            return messages == 0 && bytes == 0;
+        }
+    }
+
+    /** The room of one unfinished request. */
+    static final class Request extends Use {
+        final Sender sender;
+
+        Request(Sender sender) {
+            this.sender = sender;
+        }
+    }
+
+    private static final class BrokerUse extends Use {
+        int clients;
+    }
+
+    private static final class ClientUse extends Use {
+        final BrokerUse broker;
+        final Use uploads = new Use();
+        final Map<Destination.Group, Use> admitted = new HashMap<>(2);
+
+        ClientUse(BrokerUse broker) {
+            this.broker = broker;
         }
     }
 
@@ -32,66 +57,80 @@ public final class Capacity {
     private final Use total = new Use();
 
     @GuardedBy("this")
-    private final Use uploads = new Use();
+    private final Map<String, BrokerUse> brokers = new HashMap<>();
 
     @GuardedBy("this")
-    private final Map<Destination.Group, Use> admitted = new HashMap<>();
+    private final Map<Sender, ClientUse> clients = new HashMap<>();
+
+    private volatile boolean severalBrokers;
 
     public Capacity(Limits limits) {
         this.limits = limits;
     }
 
-    /** Raises an unfinished request's room to {@code bytes}. A body that has arrived whole is not held to the share. */
-    synchronized boolean reserve(Use request, long bytes, boolean whole) {
-        if (!couldReserve(request, bytes, whole)) {
-            return false;
-        }
-        move(request, 1 - request.messages, Math.max(0, bytes - request.bytes));
-        return true;
+    /** With several, each leaves room for the others, even while those hold nothing. */
+    public void divideAmongBrokers(int count) {
+        severalBrokers = count > 1;
     }
 
-    synchronized boolean couldReserve(Use request, long bytes, boolean whole) {
+    /**
+     * Raises an unfinished request's room to {@code bytes}, provided that {@code expected} would fit too. A body that has
+     * arrived whole is not held to the uploads' share.
+     */
+    synchronized boolean reserve(Request request, long bytes, long expected, boolean whole) {
+        ClientUse client = enter(request.sender);
         long messages = 1 - request.messages;
-        long more = Math.max(0, bytes - request.bytes);
-        boolean alone = uploads.messages == request.messages;
-        return fits(messages, more) && (whole || alone || !exceedsShare(uploads, messages, more));
+        long more = Math.max(0, Math.max(bytes, expected) - request.bytes);
+        boolean alone = client.uploads.messages == request.messages;
+        boolean fits = fits(freeFor(client, request), whole || alone ? null : client.uploads, messages, more);
+        if (fits) {
+            move(client, request, messages, Math.max(0, bytes - request.bytes));
+        }
+        leaveIfEmpty(request.sender, client);
+        return fits;
     }
 
-    synchronized void unreserve(Use request) {
-        move(request, -request.messages, -request.bytes);
+    synchronized void unreserve(Request request) {
+        if (!request.isEmpty()) {
+            ClientUse client = enter(request.sender);
+            move(client, request, -request.messages, -request.bytes);
+            leaveIfEmpty(request.sender, client);
+        }
     }
 
     /**
      * Trades a request's room for room for all of its messages and its head or, if there is too little, for nothing.
      * The head's stays with the request.
      */
-    synchronized boolean admit(Use request, List<Message> messages, long bytes, long headBytes) {
-        unreserve(request);
-        if (!fits(messages.size(), bytes + headBytes)) {
-            return false;
-        }
+    synchronized boolean admit(Request request, List<Message> messages, long bytes, long headBytes) {
+        ClientUse client = enter(request.sender);
+        move(client, request, -request.messages, -request.bytes);
+        Use free = freeFor(client, request);
         for (Message message : messages) {
             // An exchange that holds nothing may take whatever is free, so that any batch that can fit does.
-            Use use = admitted.get(message.destination().group());
-            if (use != null && exceedsShare(use, messages.size(), bytes + headBytes)) {
+            if (!fits(free, client.admitted.get(message.destination().group()), messages.size(), bytes + headBytes)) {
+                leaveIfEmpty(request.sender, client);
                 return false;
             }
         }
-        move(request, 0, headBytes);
-        total.add(messages.size(), bytes);
+        move(client, request, 0, headBytes);
+        add(client, messages.size(), bytes);
         for (Message message : messages) {
-            admitted.computeIfAbsent(message.destination().group(), group -> new Use())
+            client.admitted
+                    .computeIfAbsent(message.destination().group(), group -> new Use())
                     .add(1, message.size());
         }
         return true;
     }
 
-    synchronized void release(Destination.Group group, int bytes) {
-        total.add(-1, -bytes);
-        admitted.computeIfPresent(group, (unused, use) -> {
+    synchronized void release(Sender sender, Destination.Group group, int bytes) {
+        ClientUse client = enter(sender);
+        add(client, -1, -bytes);
+        client.admitted.computeIfPresent(group, (unused, use) -> {
             use.add(-1, -bytes);
-            return use.messages == 0 ? null : use;
+            return use.isEmpty() ? null : use;
         });
+        leaveIfEmpty(sender, client);
     }
 
     public synchronized long pendingMessages() {
@@ -103,20 +142,69 @@ public final class Capacity {
     }
 
     @GuardedBy("this")
-    private void move(Use request, long messages, long bytes) {
+    private ClientUse enter(Sender sender) {
+        ClientUse client = clients.get(sender);
+        if (client == null) {
+            client = new ClientUse(brokers.computeIfAbsent(sender.broker(), name -> new BrokerUse()));
+            client.broker.clients++;
+            clients.put(sender, client);
+        }
+        return client;
+    }
+
+    @GuardedBy("this")
+    private void leaveIfEmpty(Sender sender, ClientUse client) {
+        if (client.isEmpty()) {
+            clients.remove(sender);
+            if (--client.broker.clients == 0) {
+                brokers.remove(sender.broker());
+            }
+        }
+    }
+
+    @GuardedBy("this")
+    private void move(ClientUse client, Request request, long messages, long bytes) {
         request.add(messages, bytes);
-        uploads.add(messages, bytes);
+        client.uploads.add(messages, bytes);
+        add(client, messages, bytes);
+    }
+
+    @GuardedBy("this")
+    private void add(ClientUse client, long messages, long bytes) {
+        client.add(messages, bytes);
+        client.broker.add(messages, bytes);
         total.add(messages, bytes);
     }
 
     @GuardedBy("this")
-    private boolean fits(long messages, long bytes) {
-        return total.messages + messages <= limits.maxMessages() && total.bytes + bytes <= limits.maxBytes();
+    private Use freeFor(ClientUse client, Request request) {
+        int brokerCount = severalBrokers ? brokers.size() : 0;
+        // A request is judged as if it had come whole, or its own first part would count against its last.
+        Use free = new Use();
+        free.add(
+                Shares.freeFor(new Shares.Load(
+                                limits.maxMessages(),
+                                total.messages - request.messages,
+                                client.broker.messages - request.messages,
+                                client.messages - request.messages,
+                                brokerCount,
+                                client.broker.clients))
+                        - request.messages,
+                Shares.freeFor(new Shares.Load(
+                                limits.maxBytes(),
+                                total.bytes - request.bytes,
+                                client.broker.bytes - request.bytes,
+                                client.bytes - request.bytes,
+                                brokerCount,
+                                client.broker.clients))
+                        - request.bytes);
+        return free;
     }
 
-    @GuardedBy("this")
-    private boolean exceedsShare(Use use, long messages, long bytes) {
-        return use.messages + messages > SHARE_OF_FREE * (limits.maxMessages() - total.messages - messages)
-                || use.bytes + bytes > SHARE_OF_FREE * (limits.maxBytes() - total.bytes - bytes);
+    private static boolean fits(Use free, @Nullable Use share, long messages, long bytes) {
+        return share == null
+                ? messages <= free.messages && bytes <= free.bytes
+                : messages <= Shares.roomFor(share.messages, free.messages)
+                        && bytes <= Shares.roomFor(share.bytes, free.bytes);
     }
 }

@@ -1,16 +1,19 @@
 package io.confirmgate.admission;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.confirmgate.message.Caller;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Reason;
 import io.confirmgate.message.Refusal;
+import io.confirmgate.message.Sender;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +21,8 @@ import org.jspecify.annotations.Nullable;
  * called off the request's event loop.
  */
 public final class Reservation {
-    public static final Outcome FULL =
-            Outcome.notSent(Reason.OVERLOADED, "The gateway's queue, or this exchange's share of it, is full.");
+    public static final Outcome FULL = Outcome.notSent(
+            Reason.OVERLOADED, "The gateway's queue, or this client's or exchange's share of it, is full.");
     public static final Outcome LATE =
             Outcome.notSent(Reason.OVERLOADED, "The deadline passed before the request had been decoded.");
     private static final Outcome STOPPING = Outcome.notSent(Reason.SHUTTING_DOWN, "The gateway is stopping.");
@@ -27,7 +30,7 @@ public final class Reservation {
     private final Admission admission;
     private final ScheduledExecutorService loop;
     private final ScheduledFuture<?> timer;
-    private final Capacity.Use room = new Capacity.Use();
+    private Capacity.@Nullable Request room;
     private Runnable atDeadline = () -> {};
 
     @GuardedBy("this")
@@ -40,6 +43,11 @@ public final class Reservation {
                 loop.schedule(() -> atDeadline.run(), admission.limits.timeout().toNanos(), TimeUnit.NANOSECONDS);
     }
 
+    /** Says whose share the room comes from. A request can hold none until then. */
+    public void assignTo(Sender sender) {
+        room = new Capacity.Request(sender);
+    }
+
     /** What to do if the deadline passes during the request's present step. */
     public void onDeadline(Runnable action) {
         atDeadline = action;
@@ -50,23 +58,22 @@ public final class Reservation {
      * the body's {@code expected} length would not fit now: many uploads that fail halfway leave no room for one to finish.
      */
     public void holdUpload(long bytes, long expected) {
-        if (!admission.capacity.couldReserve(room, expected, false)) {
-            throw new Refusal(FULL);
-        }
-        hold(bytes, false);
+        hold(bytes, expected, false);
     }
 
     /** The same for a whole body, or the messages decoded from it. */
     public void holdDecoded(long bytes) {
-        hold(bytes, true);
+        hold(bytes, bytes, true);
     }
 
     /**
      * Admits all of the messages or none, and gives one outcome each, in order, by the deadline.
      *
      * @param headBytes what the request keeps in memory beside its messages, beyond the usual
+     * @param reply gets the messages as they were published, and their outcomes
      */
-    public void submit(String client, List<Message> messages, int headBytes, Consumer<List<Outcome>> reply) {
+    public void submit(
+            Caller caller, List<Message> messages, int headBytes, BiConsumer<List<Message>, List<Outcome>> reply) {
         long bytes = 0;
         for (Message message : messages) {
             bytes += message.size();
@@ -74,12 +81,12 @@ public final class Reservation {
         Outcome refusal = admit(messages, bytes, headBytes);
         if (refusal != null) {
             close();
-            reply.accept(Collections.nCopies(messages.size(), refusal));
+            reply.accept(messages, Collections.nCopies(messages.size(), refusal));
             return;
         }
-        Submission submission = new Submission(admission, client, messages, loop, outcomes -> {
+        Submission submission = new Submission(admission, caller, messages, loop, (published, outcomes) -> {
             close();
-            reply.accept(outcomes);
+            reply.accept(published, outcomes);
         });
         atDeadline = submission::expire;
         submission.publish(bytes);
@@ -92,12 +99,14 @@ public final class Reservation {
             admission.openRequests.decrement();
             timer.cancel(false);
             atDeadline = () -> {};
-            admission.capacity.unreserve(room);
+            if (room != null) {
+                admission.capacity.unreserve(room);
+            }
         }
     }
 
-    private synchronized void hold(long bytes, boolean whole) {
-        if (closed || !admission.capacity.reserve(room, bytes, whole)) {
+    private synchronized void hold(long bytes, long expected, boolean whole) {
+        if (closed || !admission.capacity.reserve(Objects.requireNonNull(room), bytes, expected, whole)) {
             throw new Refusal(FULL);
         }
     }
@@ -111,6 +120,6 @@ public final class Reservation {
         }
         // Messages that just fit an empty queue must get in.
         long head = Math.max(0, Math.min(headBytes, admission.limits.maxBytes() - bytes));
-        return admission.capacity.admit(room, messages, bytes, head) ? null : FULL;
+        return admission.capacity.admit(Objects.requireNonNull(room), messages, bytes, head) ? null : FULL;
     }
 }

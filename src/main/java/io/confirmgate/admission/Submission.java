@@ -1,14 +1,18 @@
 package io.confirmgate.admission;
 
 import io.confirmgate.message.Attempt;
+import io.confirmgate.message.Caller;
 import io.confirmgate.message.Destination;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
+import io.confirmgate.message.OutcomeEvent;
+import io.confirmgate.message.Sender;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -22,17 +26,25 @@ final class Submission {
     private static final int LARGE_BATCH_BYTES = 256 * 1024;
 
     private final Admission admission;
+    private final Caller caller;
+    private final Sender sender;
     private final Executor loop;
     private final Item[] items;
     private final AtomicInteger undecided;
 
     // Both are let go at the reply: one stuck message must not keep the bodies of its whole batch in memory.
     private List<Attempt> attempts;
-    private @Nullable Consumer<List<Outcome>> reply;
+    private @Nullable BiConsumer<List<Message>, List<Outcome>> reply;
 
     Submission(
-            Admission admission, String client, List<Message> messages, Executor loop, Consumer<List<Outcome>> reply) {
+            Admission admission,
+            Caller caller,
+            List<Message> messages,
+            Executor loop,
+            BiConsumer<List<Message>, List<Outcome>> reply) {
         this.admission = admission;
+        this.caller = caller;
+        this.sender = Objects.requireNonNull(caller.sender());
         this.loop = loop;
         this.reply = reply;
         this.items = new Item[messages.size()];
@@ -41,14 +53,15 @@ final class Submission {
         for (Message message : messages) {
             Item item = new Item(message);
             items[attempts.size()] = item;
-            attempts.add(new Attempt(client, message, loop, item));
+            item.attempt = new Attempt(sender, message, loop, item);
+            attempts.add(item.attempt);
         }
     }
 
     void publish(long bytes) {
         List<Attempt> all = attempts;
         if (all.size() > 1 && bytes > LARGE_BATCH_BYTES) {
-            admission.workers.execute(() -> publish(all));
+            admission.workers.of(sender).execute(() -> publish(all));
         } else {
             publish(all);
         }
@@ -75,19 +88,23 @@ final class Submission {
     }
 
     private void finish() {
-        Consumer<List<Outcome>> caller = reply;
+        BiConsumer<List<Message>, List<Outcome>> waiting = reply;
+        List<Message> published = attempts.stream().map(Attempt::message).toList();
         reply = null;
         attempts = List.of();
         List<Outcome> outcomes = new ArrayList<>(items.length);
         for (Item item : items) {
             outcomes.add(item.takeOutcome());
         }
-        Objects.requireNonNull(caller).accept(outcomes);
+        Objects.requireNonNull(waiting).accept(published, outcomes);
     }
 
     private final class Item implements Attempt.Listener {
         private final Destination.Group group;
         private final int size;
+        /** Let go with the room. */
+        private @Nullable Attempt attempt;
+
         private @Nullable Outcome told;
         private boolean settled;
         private boolean taken;
@@ -103,11 +120,12 @@ final class Submission {
                 return;
             }
             settled = true;
+            Message message = Objects.requireNonNull(attempt).message();
             releaseIfDone();
             if (told == null) {
                 tell(outcome);
             } else {
-                admission.lateOutcomes.accept(outcome);
+                admission.lateOutcomes.accept(OutcomeEvent.of(caller, message, outcome, true));
             }
         }
 
@@ -133,7 +151,8 @@ final class Submission {
 
         private void releaseIfDone() {
             if (settled && taken) {
-                admission.capacity.release(group, size);
+                attempt = null;
+                admission.capacity.release(sender, group, size);
             }
         }
     }

@@ -8,6 +8,7 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
@@ -17,15 +18,16 @@ final class Authentication {
     private static final Outcome LATE =
             Outcome.notSent(Outcome.Reason.OVERLOADED, "The deadline passed before the token's issuer had answered.");
 
-    private final Clients clients;
+    private final Supplier<Clients> current;
 
-    Authentication(Clients clients) {
-        this.clients = clients;
+    Authentication(Supplier<Clients> current) {
+        this.current = current;
     }
 
     Future<Client> identify(PublishRequest request) {
         try {
-            CompletableFuture<Client> client = clients.identify(credentialsOf(request.http()));
+            Clients clients = current.get();
+            CompletableFuture<Client> client = clients.identify(credentialsOf(request.http(), clients));
             if (client.isDone() && !client.isCompletedExceptionally()) {
                 return Future.succeededFuture(client.join());
             }
@@ -37,19 +39,20 @@ final class Authentication {
     }
 
     @Nullable
-    String claimedClient(PublishRequest request) {
-        return clients.claimedBy(credentialsOf(request.http()));
+    Client claimedClient(PublishRequest request) {
+        Clients clients = current.get();
+        return clients.claimedBy(credentialsOf(request.http(), clients));
     }
 
-    private Credentials credentialsOf(HttpServerRequest http) {
+    private static Credentials credentialsOf(HttpServerRequest http, Clients clients) {
         return new Credentials(
                 http.getHeader(HttpHeaders.AUTHORIZATION),
-                certificateSubject(http),
+                clients.knowsCertificates() ? certificateSubject(http) : null,
                 http.headers().contains(HttpHeaders.ORIGIN));
     }
 
-    private @Nullable X500Principal certificateSubject(HttpServerRequest http) {
-        if (!clients.knowsCertificates() || http.sslSession() == null) {
+    private static @Nullable X500Principal certificateSubject(HttpServerRequest http) {
+        if (http.sslSession() == null) {
             return null;
         }
         try {

@@ -23,6 +23,6 @@ public class BatchResource {
 
     @POST
     public CompletionStage<Reply> publish(RoutingContext http) {
-        return pipeline.publish(http, BatchDecoder::new, Replies::single);
+        return pipeline.publish(http, (head, sender) -> new BatchDecoder(head), Replies::single);
     }
 }

@@ -17,22 +17,23 @@ import org.jboss.resteasy.reactive.server.Cancellable;
 @Produces(Reply.MEDIA_TYPE)
 @Cancellable(false)
 public class CompatResource {
-    /** Whether the call is served, and for which vhost. */
-    public record Scope(boolean enabled, String vhost) {}
+    /** Whether the call is served. */
+    public record Switch(boolean enabled) {}
 
     private final PublishPipeline pipeline;
-    private final Scope scope;
+    private final Switch compat;
 
-    CompatResource(PublishPipeline pipeline, Scope scope) {
+    CompatResource(PublishPipeline pipeline, Switch compat) {
         this.pipeline = pipeline;
-        this.scope = scope;
+        this.compat = compat;
     }
 
     @POST
     public CompletionStage<Reply> publish(@RestPath String vhost, @RestPath String exchange, RoutingContext http) {
-        if (!scope.enabled) {
+        if (!compat.enabled) {
             throw new NotFoundException();
         }
-        return pipeline.publish(http, head -> new CompatDecoder(head, vhost, exchange, scope.vhost), Replies::compat);
+        return pipeline.publish(
+                http, (head, sender) -> new CompatDecoder(head, vhost, exchange, sender.vhost()), Replies::compat);
     }
 }

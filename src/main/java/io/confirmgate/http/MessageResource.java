@@ -26,12 +26,13 @@ public class MessageResource {
     @POST
     @Path("exchanges/{exchange}/messages")
     public CompletionStage<Reply> toExchange(@RestPath String exchange, RoutingContext http) {
-        return pipeline.publish(http, head -> MessageDecoder.of(Address.exchange(exchange, head)), Replies::single);
+        return pipeline.publish(
+                http, (head, sender) -> MessageDecoder.of(Address.exchange(exchange, head)), Replies::single);
     }
 
     @POST
     @Path("queues/{queue}/messages")
     public CompletionStage<Reply> toQueue(@RestPath String queue, RoutingContext http) {
-        return pipeline.publish(http, head -> MessageDecoder.of(Address.queue(queue, head)), Replies::single);
+        return pipeline.publish(http, (head, sender) -> MessageDecoder.of(Address.queue(queue, head)), Replies::single);
     }
 }

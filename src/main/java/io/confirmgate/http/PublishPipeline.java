@@ -2,6 +2,7 @@ package io.confirmgate.http;
 
 import io.confirmgate.access.Client;
 import io.confirmgate.access.Clients;
+import io.confirmgate.access.RateLimits;
 import io.confirmgate.admission.Admission;
 import io.confirmgate.admission.Reservation;
 import io.confirmgate.http.decode.Decoder;
@@ -10,21 +11,23 @@ import io.confirmgate.http.decode.RequestHead;
 import io.confirmgate.http.reply.Replies;
 import io.confirmgate.http.reply.Reply;
 import io.confirmgate.http.reply.ReplyFormat;
+import io.confirmgate.message.Caller;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
+import io.confirmgate.message.Sender;
 import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** The steps from a resource to its reply: authenticate, read the body, decode, check, stamp, admit, publish, reply. */
+/** The steps from a resource to its reply: authenticate, read the body, decode, check, stamp, limit the rate, admit, publish, reply. */
 public final class PublishPipeline {
     private static final Logger LOG = Logger.getLogger(PublishPipeline.class);
 
@@ -32,17 +35,18 @@ public final class PublishPipeline {
     private final Decoding decoding;
     private final Admission admission;
     private final Replier replier;
-    private final Executor workers;
+    private final RateLimits rates = new RateLimits();
 
-    public PublishPipeline(Clients clients, Decoding decoding, Admission admission, Replier replier, Executor workers) {
+    /** {@code clients} gives those of the latest settings. */
+    public PublishPipeline(Supplier<Clients> clients, Decoding decoding, Admission admission, Replier replier) {
         this.authentication = new Authentication(clients);
         this.decoding = decoding;
         this.admission = admission;
         this.replier = replier;
-        this.workers = workers;
     }
 
-    CompletionStage<Reply> publish(RoutingContext http, Function<RequestHead, Decoder> format, ReplyFormat replies) {
+    CompletionStage<Reply> publish(
+            RoutingContext http, BiFunction<RequestHead, Sender, Decoder> format, ReplyFormat replies) {
         PublishRequest request = PublishRequest.begin(http, admission, format, replies);
         return authentication
                 .identify(request)
@@ -52,16 +56,31 @@ public final class PublishPipeline {
     }
 
     private Future<Reply> publishAs(Client client, PublishRequest request) {
+        Caller caller = request.callerAs(client.sender());
+        request.reservation().assignTo(client.sender());
         return Future.succeededFuture(request.head())
-                .map(request.format())
+                .map(head -> chooseDecoder(client, request))
                 .compose(decoder -> request.body()
                         .read(decoding.bodyLimit(decoder))
                         .compose(body -> decodeAndCheck(client, request, decoder, body))
                         .map(messages -> messages.stream().map(client::stamp).toList())
-                        .compose(messages -> request.submit(client, messages)
-                                .map(outcomes -> replier.published(
-                                        client.name(), request, decoder.shape(), messages, outcomes))))
-                .otherwise(failure -> refuse(client, request, failure));
+                        .compose(messages -> {
+                            Outcome overRate = rates.take(client, messages.size());
+                            return overRate == null
+                                    ? request.submit(caller, messages)
+                                    : request.turnAway(messages, overRate);
+                        })
+                        .map(results -> replier.published(caller, request, decoder.shape(), results)))
+                .otherwise(failure -> refuse(caller, request, failure));
+    }
+
+    private Decoder chooseDecoder(Client client, PublishRequest request) {
+        Decoder decoder = request.format().apply(request.head(), client.sender());
+        if (Decoding.isLargeBatch(decoder, request.head())) {
+            // A client that is over its rate must not keep the decoding threads busy.
+            rates.requireAny(client);
+        }
+        return decoder;
     }
 
     /** Each message is checked as soon as it is decoded, so that a refusal can say where in the body it is. */
@@ -75,11 +94,12 @@ public final class PublishPipeline {
         return request.waiting()
                 .on(
                         CompletableFuture.supplyAsync(
-                                () -> decoding.decode(decoder, body, check, room::holdDecoded), workers),
+                                () -> decoding.decode(decoder, body, check, room::holdDecoded),
+                                admission.workers().of(client.sender())),
                         Reservation.LATE);
     }
 
-    private Reply refuse(@Nullable Client client, PublishRequest request, Throwable failure) {
+    private Reply refuse(@Nullable Caller caller, PublishRequest request, Throwable failure) {
         request.abandon();
         if (failure instanceof Waiting.CallerLeft) {
             return Replies.single(null, Outcome.of(Outcome.Kind.INVALID, "The body was cut short."));
@@ -88,8 +108,8 @@ public final class PublishPipeline {
             LOG.error("A request failed unexpectedly", failure);
         }
         Refusal refusal = failure instanceof Refusal known ? known : new Refusal(Outcome.GATEWAY_FAILED);
-        return client == null
-                ? replier.refusedUnidentified(() -> authentication.claimedClient(request), request, refusal.outcome())
-                : replier.refused(client.name(), request, refusal);
+        return caller == null
+                ? replier.refusedUnidentified(authentication.claimedClient(request), request, refusal.outcome())
+                : replier.refused(caller, request, refusal);
     }
 }

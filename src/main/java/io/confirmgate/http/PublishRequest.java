@@ -7,15 +7,21 @@ import io.confirmgate.http.connection.OpenRequest;
 import io.confirmgate.http.decode.Decoder;
 import io.confirmgate.http.decode.RequestHead;
 import io.confirmgate.http.reply.ReplyFormat;
+import io.confirmgate.message.Caller;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
+import io.confirmgate.message.Sender;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.SocketAddress;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One request on its way through the {@link PublishPipeline}. It belongs to its connection's event loop.
@@ -29,12 +35,20 @@ record PublishRequest(
         RequestBody body,
         Reservation reservation,
         Waiting waiting,
-        Function<RequestHead, Decoder> format,
+        BiFunction<RequestHead, Sender, Decoder> format,
         ReplyFormat replies) {
+
+    private static final int LONGEST_LOGGED_PATH = 300;
+
+    /** What a request's messages were published as, and their outcomes. */
+    record Results(List<Message> messages, List<Outcome> outcomes) {}
 
     /** Starts the deadline. */
     static PublishRequest begin(
-            RoutingContext context, Admission admission, Function<RequestHead, Decoder> format, ReplyFormat replies) {
+            RoutingContext context,
+            Admission admission,
+            BiFunction<RequestHead, Sender, Decoder> format,
+            ReplyFormat replies) {
         HttpServerRequest http = context.request();
         OpenRequest open = OpenRequest.of(context);
         Reservation reservation = admission.arrive(open.connection().loop());
@@ -51,20 +65,46 @@ record PublishRequest(
                 replies);
     }
 
+    Caller callerAs(Sender sender) {
+        return new Caller(sender, null, address(), Caller.traceIdIn(http.getHeader("traceparent")));
+    }
+
+    Caller callerClaimingToBe(@Nullable Client client) {
+        String path = head.rawPath();
+        return new Caller(
+                null,
+                new Caller.Claim(
+                        client == null ? null : client.name(),
+                        path.substring(0, Math.min(path.length(), LONGEST_LOGGED_PATH))),
+                address(),
+                Caller.traceIdIn(http.getHeader("traceparent")));
+    }
+
     /** Admits and publishes. From here a request runs to its outcomes, even if nobody is left to hear them. */
-    Future<List<Outcome>> submit(Client client, List<Message> messages) {
+    Future<Results> submit(Caller caller, List<Message> messages) {
         waiting.end();
-        Promise<List<Outcome>> outcomes = Promise.promise();
-        reservation.submit(client.name(), messages, open.moveToQueue(), decided -> {
+        Promise<Results> results = Promise.promise();
+        reservation.submit(caller, messages, open.moveToQueue(), (published, outcomes) -> {
             open.moveToConnection();
-            outcomes.complete(decided);
+            results.complete(new Results(published, outcomes));
         });
-        return outcomes.future();
+        return results.future();
+    }
+
+    /** Gives every message the same outcome, and publishes none. */
+    Future<Results> turnAway(List<Message> messages, Outcome outcome) {
+        abandon();
+        return Future.succeededFuture(new Results(messages, Collections.nCopies(messages.size(), outcome)));
     }
 
     void abandon() {
         waiting.end();
         body.discard();
         reservation.close();
+    }
+
+    private String address() {
+        SocketAddress remote = http.remoteAddress();
+        return remote == null ? "" : Objects.requireNonNullElse(remote.hostAddress(), String.valueOf(remote.host()));
     }
 }

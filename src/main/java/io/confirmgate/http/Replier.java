@@ -1,5 +1,6 @@
 package io.confirmgate.http;
 
+import io.confirmgate.access.Client;
 import io.confirmgate.admission.Reservation;
 import io.confirmgate.http.connection.Throttle;
 import io.confirmgate.http.decode.Decoder.Shape;
@@ -7,52 +8,63 @@ import io.confirmgate.http.reply.Replies;
 import io.confirmgate.http.reply.Reply;
 import io.confirmgate.http.reply.ReplyWriter;
 import io.confirmgate.idempotency.Doubts;
+import io.confirmgate.message.Caller;
 import io.confirmgate.message.Envelope;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Outcome.Reason;
+import io.confirmgate.message.OutcomeEvent;
 import io.confirmgate.message.Refusal;
-import io.confirmgate.message.ReplyListener;
+import io.confirmgate.message.Sender;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The last step of a request: settles what its caller is told, reports that, and makes the reply. */
 public final class Replier {
     private final Doubts doubts;
-    private final Supplier<@Nullable Outcome> brokerObstacle;
+    private final Function<String, @Nullable Outcome> brokerObstacle;
     private final BooleanSupplier stopping;
-    private final ReplyListener listener;
-    private final Throttle throttle = new Throttle();
+    private final Consumer<OutcomeEvent> events;
+    private final Map<Sender, Throttle> throttles = new ConcurrentHashMap<>();
 
-    /** {@code brokerObstacle} says why the broker can take nothing now, if that is so. */
+    /** {@code brokerObstacle} says why a broker can take nothing now, if that is so. */
     public Replier(
             Doubts doubts,
-            Supplier<@Nullable Outcome> brokerObstacle,
+            Function<String, @Nullable Outcome> brokerObstacle,
             BooleanSupplier stopping,
-            ReplyListener listener) {
+            Consumer<OutcomeEvent> events) {
         this.doubts = doubts;
         this.brokerObstacle = brokerObstacle;
         this.stopping = stopping;
-        this.listener = listener;
+        this.events = events;
     }
 
-    Reply published(
-            String client, PublishRequest request, Shape shape, List<Message> messages, List<Outcome> outcomes) {
-        List<Outcome> told = new ArrayList<>(outcomes.size());
+    Reply published(Caller caller, PublishRequest request, Shape shape, PublishRequest.Results results) {
+        Sender sender = Objects.requireNonNull(caller.sender());
+        List<Message> messages = results.messages();
+        List<Outcome> told = new ArrayList<>(messages.size());
         for (Message message : messages) {
-            Outcome outcome = doubts.review(client, message, withRootCause(outcomes.get(told.size())));
-            listener.replied(client, message.envelope(), outcome);
+            Outcome outcome = doubts.review(
+                    sender, message, withRootCause(sender, results.outcomes().get(told.size())));
+            events.accept(OutcomeEvent.of(caller, message, outcome, false));
             told.add(outcome);
         }
         if (shape.hasIdsInBody()) {
-            doubts.remember(client, request.head()::digest, told);
+            doubts.remember(sender, request.head()::digest, told);
         }
-        if (Reservation.FULL.equals(outcomes.get(0))) {
-            throttle.refused(request.http(), request.open().connection());
+        Outcome first = results.outcomes().get(0);
+        if (first.is(Kind.RATE_LIMITED) || Reservation.FULL.equals(first)) {
+            throttles
+                    .computeIfAbsent(sender, unused -> new Throttle())
+                    .refused(request.http(), request.open().connection());
         }
         return finish(
                 request,
@@ -61,40 +73,41 @@ public final class Replier {
                         : request.replies().of(messages.get(0).envelope(), told.get(0)));
     }
 
-    Reply refused(String client, PublishRequest request, Refusal refusal) {
+    Reply refused(Caller caller, PublishRequest request, Refusal refusal) {
+        Sender sender = Objects.requireNonNull(caller.sender());
         Envelope message = refusal.envelope() != null || refusal.outcome().is(Kind.INVALID)
                 ? refusal.envelope()
-                : envelopeInHead(request);
-        Outcome outcome = reviewUnread(client, request, message, refusal.outcome());
-        listener.replied(client, message, outcome);
+                : envelopeInHead(sender, request);
+        Outcome outcome = reviewUnread(sender, request, message, refusal.outcome());
+        events.accept(new OutcomeEvent(caller, message, null, outcome, false));
         return finish(request, request.replies().of(message, outcome));
     }
 
     /** A token that could not be checked still says whose earlier attempts are in question. */
-    Reply refusedUnidentified(Supplier<@Nullable String> claimedClient, PublishRequest request, Outcome refusal) {
-        String claimed = refusal.is(Kind.NOT_SENT) ? claimedClient.get() : null;
-        Envelope message = claimed == null ? null : envelopeInHead(request);
-        Outcome outcome = claimed == null ? refusal : reviewUnread(claimed, request, message, refusal);
-        listener.replied(null, null, outcome);
+    Reply refusedUnidentified(@Nullable Client claimed, PublishRequest request, Outcome refusal) {
+        Sender sender = claimed != null && refusal.is(Kind.NOT_SENT) ? claimed.sender() : null;
+        Envelope message = sender == null ? null : envelopeInHead(sender, request);
+        Outcome outcome = sender == null ? refusal : reviewUnread(sender, request, message, refusal);
+        events.accept(new OutcomeEvent(request.callerClaimingToBe(claimed), null, null, outcome, false));
         return finish(request, request.replies().of(message, outcome));
     }
 
-    private Outcome reviewUnread(String client, PublishRequest request, @Nullable Envelope message, Outcome outcome) {
+    private Outcome reviewUnread(Sender sender, PublishRequest request, @Nullable Envelope message, Outcome outcome) {
         return message == null
-                ? doubts.review(client, request.head().digest(), withRootCause(outcome))
-                : doubts.review(client, message, withRootCause(outcome));
+                ? doubts.review(sender, request.head()::digest, withRootCause(sender, outcome))
+                : doubts.review(sender, message, withRootCause(sender, outcome));
     }
 
     // A full queue or an unchecked topology is only a symptom while the broker is away or blocked.
-    private Outcome withRootCause(Outcome outcome) {
+    private Outcome withRootCause(Sender sender, Outcome outcome) {
         boolean symptom = outcome.reason() == Reason.OVERLOADED || outcome.reason() == Reason.TOPOLOGY_INCOMPLETE;
-        Outcome obstacle = symptom ? brokerObstacle.get() : null;
+        Outcome obstacle = symptom ? brokerObstacle.apply(sender.broker()) : null;
         return obstacle == null ? outcome : obstacle;
     }
 
-    private static @Nullable Envelope envelopeInHead(PublishRequest request) {
+    private static @Nullable Envelope envelopeInHead(Sender sender, PublishRequest request) {
         try {
-            return request.format().apply(request.head()).envelopeInHead();
+            return request.format().apply(request.head(), sender).envelopeInHead();
         } catch (Refusal alsoInvalid) {
             return null;
         }

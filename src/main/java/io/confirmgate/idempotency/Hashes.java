@@ -5,6 +5,7 @@ import io.confirmgate.message.Envelope;
 import io.confirmgate.message.Headers;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Properties;
+import io.confirmgate.message.Sender;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -15,14 +16,14 @@ import org.jspecify.annotations.Nullable;
  * Redis, so a change here needs a new version in {@link SharedIds}'s key prefix.
  */
 record Hashes(Digest key, Digest content) {
-    static Hashes of(String vhost, String client, Message message) {
-        return new Hashes(keyOf(vhost, client, message.envelope()), contentOf(message));
+    static Hashes of(Sender sender, Message message) {
+        return new Hashes(keyOf(sender, message.envelope()), contentOf(message));
     }
 
-    static Digest keyOf(String vhost, String client, Envelope message) {
+    static Digest keyOf(Sender sender, Envelope message) {
         return Digest.begin()
-                .add(vhost)
-                .add(client)
+                .add(sender.vhost())
+                .add(sender.client())
                 .add(message.destination().exchange())
                 .add(message.destination().routingKey())
                 .add(message.source())

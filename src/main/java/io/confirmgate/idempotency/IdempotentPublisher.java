@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class IdempotentPublisher implements Publisher {
 
     private final Publisher inner;
-    private final String vhost;
+
     private final RetryTable table;
     private final @Nullable SharedIds shared;
 
-    public IdempotentPublisher(Publisher inner, String vhost, RetryTable table, @Nullable SharedIds shared) {
+    public IdempotentPublisher(Publisher inner, RetryTable table, @Nullable SharedIds shared) {
         this.inner = inner;
-        this.vhost = vhost;
+
         this.table = table;
         this.shared = shared;
     }
@@ -118,9 +118,9 @@ public final class IdempotentPublisher implements Publisher {
             if (published) {
                 if (contentScoped != null && outcome.leavesDoubt()) {
                     // A repeat that is turned away unread is known only by its plain key.
-                    table.doubt(hashes().key());
+                    table.doubt(attempt.sender(), hashes().key());
                 }
-                table.recordOutcome(entry(), outcome)
+                table.recordOutcome(attempt.sender(), entry(), outcome)
                         .forEach(repeat -> repeat.settle(confirmed ? Outcome.DUPLICATE : outcome));
             } else if (decision == Decision.WAIT) {
                 table.stopWaiting(entry().key(), attempt);
@@ -136,7 +136,7 @@ public final class IdempotentPublisher implements Publisher {
 
         Hashes hashes() {
             if (hashes == null) {
-                hashes = Hashes.of(vhost, attempt.client(), attempt.message());
+                hashes = Hashes.of(attempt.sender(), attempt.message());
             }
             return hashes;
         }

@@ -3,7 +3,6 @@ package io.confirmgate.idempotency;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.confirmgate.settings.Login;
-import io.quarkus.tls.TlsConfiguration;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClientOptions;
@@ -17,6 +16,7 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ public final class RedisConnection {
 
     private final Vertx vertx;
     private final Context context;
-    private final RedisOptions options;
+    private volatile RedisOptions options;
     private final Duration timeout;
 
     private List<Pending> outbox = new ArrayList<>();
@@ -46,19 +46,26 @@ public final class RedisConnection {
     private io.vertx.redis.client.@Nullable RedisConnection connection;
     private int pingsWhileDown;
 
-    public RedisConnection(Vertx vertx, URI uri, @Nullable TlsConfiguration tls, Duration timeout) {
+    public RedisConnection(Vertx vertx, IdempotencySettings settings) {
+        this.vertx = vertx;
+        this.context = vertx.getOrCreateContext();
+        this.timeout = settings.redisTimeout();
+        this.options = optionsOf(settings);
+    }
+
+    /** The address, login and certificates for the next connection. */
+    public void update(IdempotencySettings settings) {
+        options = optionsOf(settings);
+    }
+
+    private static RedisOptions optionsOf(IdempotencySettings settings) {
         NetClientOptions net = new NetClientOptions()
                 .setTcpNoDelay(true)
                 .setConnectTimeout(PING_EVERY_MS * RECONNECT_AFTER_PINGS)
                 .setHostnameVerificationAlgorithm("HTTPS");
-        if (tls != null) {
-            net.setTrustOptions(tls.getTrustStoreOptions()).setKeyCertOptions(tls.getKeyStoreOptions());
-        }
-        this.vertx = vertx;
-        this.context = vertx.getOrCreateContext();
-        this.timeout = timeout;
-        this.options = new RedisOptions()
-                .setConnectionString(connectionString(uri))
+        settings.redisTls().ifPresent(tls -> net.setTrustOptions(tls.trust()).setKeyCertOptions(tls.keys()));
+        return new RedisOptions()
+                .setConnectionString(connectionString(Objects.requireNonNull(settings.redis())))
                 .setNetClientOptions(net)
                 .setMaxWaitingHandlers(1 << 16);
     }

@@ -1,21 +1,18 @@
 package io.confirmgate.idempotency;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Digest;
 import io.confirmgate.message.Outcome;
-import io.confirmgate.message.Outcome.Kind;
+import io.confirmgate.message.Sender;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
+import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
-/** What this replica knows about each id: in flight, confirmed or in doubt. Any other id is free. */
+/** The ids of all clients, within one bound. When it is full, the client that has most loses its oldest. */
 public final class RetryTable {
     enum Decision {
         PUBLISH,
@@ -24,116 +21,58 @@ public final class RetryTable {
         CONFLICT
     }
 
-    /** An id that a queue may hold. Without {@code content}, it is free for any message all the same. */
-    private record Doubt(@Nullable Digest content) {
-        static final Doubt FREE = new Doubt(null);
-    }
-
-    private static final class InFlight {
-        final Digest content;
-
-        @Nullable
-        Set<Attempt> repeats;
-
-        InFlight(Digest content) {
-            this.content = content;
-        }
-
-        void add(Attempt repeat) {
-            if (repeats == null) {
-                repeats = new LinkedHashSet<>();
-            }
-            repeats.add(repeat);
-        }
-    }
-
     private final int maxIds;
     private final Duration window;
-    private final Cache<Digest, Digest> confirmed;
-    private final Cache<Digest, Doubt> doubted;
-    private final Map<Digest, InFlight> inFlight = new HashMap<>();
-    private long evictions;
+    private final Map<Sender, ClientIds> clients = new HashMap<>();
+    /** No fewer than are remembered. Counting them takes a look at every client, so it waits until this passes the bound. */
+    private long atMost;
 
-    /** Until then, any id may be one whose doubt had to make room for another. */
-    private long doubtsMissingUntil = System.nanoTime();
+    private long evictions;
 
     public RetryTable(Duration window, int maxIds) {
         this.maxIds = maxIds;
         this.window = window;
-        Caffeine<Object, Object> expiring =
-                Caffeine.newBuilder().expireAfterWrite(window).executor(Runnable::run);
-        this.confirmed = expiring.build();
-        this.doubted = expiring.build();
     }
 
-    /** Changes nothing. {@code shared} is the content that another replica had confirmed under this key, if any. */
-    synchronized Decision decide(Hashes hashes, @Nullable Digest shared) {
-        InFlight earlier = inFlight.get(hashes.key());
-        if (earlier != null) {
-            return earlier.content.equals(hashes.content()) ? Decision.WAIT : Decision.CONFLICT;
-        }
-        Digest own = confirmed.getIfPresent(hashes.key());
-        Digest stored = own == null ? shared : own;
-        if (stored != null) {
-            return stored.equals(hashes.content()) ? Decision.DUPLICATE : Decision.CONFLICT;
-        }
-        Doubt doubt = doubted.getIfPresent(hashes.key());
-        return doubt == null || doubt.content == null || doubt.content.equals(hashes.content())
-                ? Decision.PUBLISH
-                : Decision.CONFLICT;
-    }
-
-    /** Decides, and takes note of an attempt that is to publish or to wait. */
-    synchronized Decision enter(Hashes hashes, Attempt attempt, @Nullable Digest shared) {
-        Decision decision = decide(hashes, shared);
-        if (decision == Decision.PUBLISH) {
-            inFlight.put(hashes.key(), new InFlight(hashes.content()));
-        } else if (decision == Decision.WAIT) {
-            Objects.requireNonNull(inFlight.get(hashes.key())).add(attempt);
-        }
-        return decision;
+    /** Changes nothing. */
+    synchronized Decision decide(Sender sender, Hashes hashes) {
+        return idsOf(sender).decide(hashes, null);
     }
 
     /**
-     * Records the outcome of an attempt that was told to publish, and returns the repeats that waited for it. Only a
-     * confirm ends the doubt about an earlier attempt.
+     * Decides, and takes note of an attempt that is to publish or to wait. {@code shared} is the content that another
+     * replica had confirmed under this key, if any.
      */
-    synchronized List<Attempt> recordOutcome(Hashes hashes, Outcome outcome) {
-        if (outcome.is(Kind.CONFIRMED)) {
-            doubted.invalidate(hashes.key());
-            put(confirmed, hashes.key(), hashes.content());
-        } else if (outcome.is(Kind.UNKNOWN)) {
-            put(doubted, hashes.key(), new Doubt(hashes.content()));
-        } else if (outcome.is(Kind.NACKED)
-                || (!outcome.is(Kind.NOT_SENT) && doubted.getIfPresent(hashes.key()) != null)) {
-            put(doubted, hashes.key(), Doubt.FREE);
-        }
-        InFlight ended = inFlight.remove(hashes.key());
-        return ended == null || ended.repeats == null ? List.of() : List.copyOf(ended.repeats);
+    synchronized Decision enter(Hashes hashes, Attempt attempt, @Nullable Digest shared) {
+        return idsOf(attempt.sender()).enter(hashes, attempt, shared);
+    }
+
+    /** Records the outcome of an attempt that was told to publish, and returns the repeats that waited for it. */
+    synchronized List<Attempt> recordOutcome(Sender sender, Hashes hashes, Outcome outcome) {
+        List<Attempt> repeats = idsOf(sender).recordOutcome(hashes, outcome);
+        keepWithinBound();
+        return repeats;
     }
 
     /** Starts or prolongs a doubt, and leaves alone what may be published under the key. */
-    synchronized void doubt(Digest key) {
-        put(doubted, key, Objects.requireNonNullElse(doubted.getIfPresent(key), Doubt.FREE));
+    synchronized void doubt(Sender sender, Digest key) {
+        idsOf(sender).doubt(key);
+        keepWithinBound();
     }
 
     synchronized void stopWaiting(Digest key, Attempt repeat) {
-        InFlight earlier = inFlight.get(key);
-        if (earlier != null && earlier.repeats != null) {
-            earlier.repeats.remove(repeat);
-        }
+        idsOf(repeat.sender()).stopWaiting(key, repeat);
     }
 
     /** Whether a queue may hold, or may yet get, a message with this key. */
-    synchronized boolean mayBeStored(Digest key) {
-        return inFlight.containsKey(key)
-                || confirmed.getIfPresent(key) != null
-                || doubted.getIfPresent(key) != null
-                || System.nanoTime() - doubtsMissingUntil < 0;
+    synchronized boolean mayBeStored(Sender sender, Digest key) {
+        ClientIds ids = clients.get(sender);
+        return ids != null && ids.mayBeStored(key);
     }
 
     public synchronized long size() {
-        return cleanedSize() + inFlight.size();
+        return count()
+                + clients.values().stream().mapToLong(ClientIds::inFlight).sum();
     }
 
     /** How many ids were forgotten before their window had passed. */
@@ -141,32 +80,29 @@ public final class RetryTable {
         return evictions;
     }
 
-    // Caffeine's own size bound favours what was used before, and would drop the newest ids: those about to be retried.
-    private <T> void put(Cache<Digest, T> cache, Digest key, T value) {
-        cache.put(key, value);
-        if (confirmed.estimatedSize() + doubted.estimatedSize() > maxIds && cleanedSize() > maxIds) {
-            // Forgetting a confirm costs a second copy. Forgetting a doubt would cost the truth.
-            boolean onlyDoubts = confirmed.estimatedSize() == 0;
-            evictOldest(onlyDoubts ? doubted : confirmed);
-            if (onlyDoubts) {
-                doubtsMissingUntil = System.nanoTime() + window.toNanos();
-            }
+    private ClientIds idsOf(Sender sender) {
+        return clients.computeIfAbsent(sender, unused -> new ClientIds(window));
+    }
+
+    private void keepWithinBound() {
+        if (++atMost <= maxIds) {
+            return;
+        }
+        // A little is left free, so that the next count is some way off.
+        int keep = maxIds - maxIds / 1000;
+        atMost = count();
+        PriorityQueue<ClientIds> largest = new PriorityQueue<>(
+                Comparator.comparingLong(ClientIds::remembered).reversed());
+        largest.addAll(clients.values());
+        for (; atMost > keep; atMost--, evictions++) {
+            ClientIds ids = largest.remove();
+            ids.evictOne();
+            largest.add(ids);
         }
     }
 
-    private void evictOldest(Cache<Digest, ?> cache) {
-        Set<Digest> oldest = cache.policy()
-                .expireAfterWrite()
-                .orElseThrow()
-                .oldest(1 + maxIds / 1000)
-                .keySet();
-        cache.invalidateAll(oldest);
-        evictions += oldest.size();
-    }
-
-    private long cleanedSize() {
-        confirmed.cleanUp();
-        doubted.cleanUp();
-        return confirmed.estimatedSize() + doubted.estimatedSize();
+    private long count() {
+        clients.values().removeIf(ClientIds::expire);
+        return clients.values().stream().mapToLong(ClientIds::remembered).sum();
     }
 }

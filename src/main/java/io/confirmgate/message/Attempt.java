@@ -34,7 +34,7 @@ public final class Attempt {
     }
 
     private final AtomicReference<State> state = new AtomicReference<>(State.WAITING);
-    private final String client;
+    private final Sender sender;
     private volatile Message message;
     private volatile @Nullable Runnable onWithdrawal;
     private final Executor loop;
@@ -42,16 +42,16 @@ public final class Attempt {
     private Listener listener;
 
     /** The owner holds the message's room. If a listener in front of it throws, it may hear the outcome twice. */
-    public Attempt(String client, Message message, Executor loop, Listener owner) {
+    public Attempt(Sender sender, Message message, Executor loop, Listener owner) {
         this.loop = loop;
-        this.client = client;
+        this.sender = sender;
         this.message = message;
         this.owner = owner;
         this.listener = owner;
     }
 
-    public String client() {
-        return client;
+    public Sender sender() {
+        return sender;
     }
 
     /** The request's event loop, on which the broker's outcomes are given. */

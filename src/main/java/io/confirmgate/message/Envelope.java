@@ -33,7 +33,7 @@ public record Envelope(Destination destination, String id, String source, Repeat
         return repeats == Repeats.RECOGNISED_IF_SAME;
     }
 
-    int textLength() {
+    public int textLength() {
         return destination.exchange().length() + destination.routingKey().length() + id.length() + source.length();
     }
 }

@@ -10,7 +10,7 @@ public final class Headers {
     public static final int MAX_DEPTH = 8;
     public static final int MAX_BYTES = 64 * 1024;
     public static final List<String> TRACE_CONTEXT = List.of("traceparent", "tracestate");
-    static final Headers NONE = new Headers(Map.of(), 0);
+    public static final Headers NONE = new Headers(Map.of(), 0);
 
     private static final Set<String> RESERVED =
             Set.of("CC", "BCC", "x-death", "x-delay", "x-exchange", "x-routing-key", "x-cc");
@@ -45,7 +45,7 @@ public final class Headers {
     }
 
     /** Adds the gateway's own few headers, to which the caller's limit does not apply. */
-    public Headers with(Map<String, ?> more) {
+    public Headers with(Map<String, ? extends @Nullable Object> more) {
         Map<String, @Nullable Object> all = values();
         all.putAll(more);
         return new Headers(all, Integer.MAX_VALUE);

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** Collects a message's fields from any request format. Every message is built here. */
 public final class MessageBuilder {
 
-    private static final Set<String> GATEWAYS_OWN = Set.of(Stamps.DEDUP_ID, Stamps.CLIENT);
+    /** With the last, a message that is posted to the parking queue would be replayed to anywhere, past its grants. */
+    private static final Set<String> GATEWAYS_OWN = Set.of(Stamps.DEDUP_ID, Stamps.CLIENT, ParkedCopy.EXCHANGE);
 
     private final Map<String, @Nullable Object> headers = new HashMap<>();
     private @Nullable String exchange;

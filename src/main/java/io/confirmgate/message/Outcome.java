@@ -9,20 +9,22 @@ import org.jspecify.annotations.Nullable;
  * @param detail the cause and what to do next, for a person
  * @param reason set only when not sent
  * @param returned set only when unroutable
+ * @param retryAfterSeconds how long a retry should wait, where the kind is retryable
  */
 public record Outcome(
         Kind kind,
         String detail,
         boolean duplicate,
         @Nullable Reason reason,
-        @Nullable Returned returned) {
-
+        @Nullable Returned returned,
+        long retryAfterSeconds) {
     public enum Kind {
         CONFIRMED,
         UNROUTABLE,
         NACKED,
         UNKNOWN,
         NOT_SENT,
+        RATE_LIMITED,
         EXCHANGE_NOT_FOUND,
         FORBIDDEN,
         UNAUTHENTICATED,
@@ -37,7 +39,7 @@ public record Outcome(
         }
 
         public boolean retryable() {
-            return this == NACKED || this == UNKNOWN || this == NOT_SENT;
+            return this == NACKED || this == UNKNOWN || this == NOT_SENT || this == RATE_LIMITED;
         }
     }
 
@@ -70,7 +72,7 @@ public record Outcome(
     }
 
     public static final Outcome CONFIRMED = of(Kind.CONFIRMED, "");
-    public static final Outcome DUPLICATE = new Outcome(Kind.CONFIRMED, "", true, null, null);
+    public static final Outcome DUPLICATE = new Outcome(Kind.CONFIRMED, "", true, null, null, 1);
     public static final Outcome NACKED = of(
             Kind.NACKED,
             "A queue refused the message, most often because it is full; other queues may hold it."
@@ -83,7 +85,7 @@ public record Outcome(
     public static final Outcome GATEWAY_FAILED = unknown("The gateway failed; its log has the cause.");
 
     public static Outcome of(Kind kind, String detail) {
-        return new Outcome(kind, detail, false, null, null);
+        return new Outcome(kind, detail, false, null, null, 1);
     }
 
     public static Outcome unknown(String cause) {
@@ -95,14 +97,36 @@ public record Outcome(
     }
 
     public static Outcome notSent(Reason reason, String cause, String advice) {
-        return new Outcome(Kind.NOT_SENT, cause + " Nothing was sent. " + advice, false, reason, null);
+        return new Outcome(Kind.NOT_SENT, cause + " Nothing was sent. " + advice, false, reason, null, 1);
+    }
+
+    public static Outcome rateLimited(String cause, long seconds) {
+        return new Outcome(
+                Kind.RATE_LIMITED,
+                cause + " Nothing was sent. Retry in " + seconds + " s.",
+                false,
+                null,
+                null,
+                seconds);
     }
 
     public static Outcome unroutable(Returned returned) {
         String detail =
                 "No queue matches this exchange and routing key. Correct the key or bind a queue, then send again.";
         String notParked = returned.parking == null || returned.parking.parked() ? "" : " " + returned.parking.failure;
-        return new Outcome(Kind.UNROUTABLE, detail + notParked, false, null, returned);
+        return new Outcome(Kind.UNROUTABLE, detail + notParked, false, null, returned, 1);
+    }
+
+    /** Whether the attempt was not published, though nothing is wrong with it. */
+    public boolean isTurnedAway() {
+        return kind == Kind.NOT_SENT || kind == Kind.RATE_LIMITED;
+    }
+
+    /** What is true of an attempt that was turned away when an earlier one may have been stored. */
+    public Outcome inDoubt() {
+        Outcome unknown = unknown("This attempt published nothing (" + (reason == null ? kind.label() : reason.label())
+                + "), but an earlier one with this id may have.");
+        return new Outcome(Kind.UNKNOWN, unknown.detail, false, null, null, retryAfterSeconds);
     }
 
     /** Whether a queue may hold the message although it was not confirmed. */

@@ -44,8 +44,7 @@ public record Properties(
         return text == null ? 0 : text.length();
     }
 
-    /** The same properties for a copy that must not expire or be lost in a restart. */
-    public Properties lasting() {
+    Properties persistentWith(@Nullable Long otherTtlMs) {
         return new Properties(
                 contentType,
                 contentEncoding,
@@ -54,7 +53,7 @@ public record Properties(
                 replyTo,
                 appId,
                 priority,
-                null,
+                otherTtlMs,
                 timestampSeconds,
                 true);
     }

@@ -47,14 +47,19 @@ public interface BrokerSettings {
         return tls().map(NamedTls::context).orElse(null);
     }
 
-    /** Returns whether the URIs can be read. */
-    default boolean check(Problems problems) {
-        problems.requireAtLeast("confirmgate.broker.heartbeat", heartbeat(), Duration.ofSeconds(1));
-        List<BrokerAddress> addresses = problems.read("confirmgate.broker.uri", this::addresses);
+    /** Whether both name the same nodes and vhost, whatever their logins. */
+    default boolean isSameBrokerAs(BrokerSettings other) {
+        return vhost().equals(other.vhost())
+                && BrokerIdentity.of(addresses(), null).equals(BrokerIdentity.of(other.addresses(), null));
+    }
+
+    /** Returns whether the URIs can be read. The settings' names start with {@code prefix}. */
+    default boolean check(String prefix, Problems problems) {
+        problems.requireAtLeast(prefix + "heartbeat", heartbeat(), Duration.ofSeconds(1));
+        List<BrokerAddress> addresses = problems.read(prefix + "uri", this::addresses);
         if (addresses != null && tls().isPresent() && !addresses.stream().allMatch(BrokerAddress::tls)) {
             problems.add(
-                    "confirmgate.broker.tls-configuration-name",
-                    "TLS is configured, but confirmgate.broker.uri says amqp, not amqps");
+                    prefix + "tls-configuration-name", "TLS is configured, but " + prefix + "uri says amqp, not amqps");
         }
         return addresses != null;
     }

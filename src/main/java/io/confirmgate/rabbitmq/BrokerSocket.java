@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class BrokerSocket extends Socket {
     private static final Logger LOG = Logger.getLogger(BrokerSocket.class);
-    private static final int BUFFER_BYTES = 256 * 1024;
+    private static final int BUFFER_BYTES = 64 * 1024;
 
     private final Socket tcp = new Socket();
     private final BrokerAddress address;

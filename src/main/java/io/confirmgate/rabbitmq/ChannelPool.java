@@ -6,7 +6,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +22,10 @@ final class ChannelPool {
         /** A destination that has had a channel given up. It gets half of the trial share, and displaces nobody. */
         RETRIAL;
 
+        static Need of(Share share) {
+            return share == Share.REGULAR ? REGULAR : TRIAL;
+        }
+
         Share share() {
             return this == REGULAR ? Share.REGULAR : Share.TRIAL;
         }
@@ -36,7 +39,7 @@ final class ChannelPool {
     /** Idle, and free to join either share. */
     private final ArrayDeque<PooledChannel> spare = new ArrayDeque<>();
 
-    private final Map<Need, Set<DestinationQueue>> waiting = new EnumMap<>(Need.class);
+    private final Map<Need, ChannelWaiters> waiting = new EnumMap<>(Need.class);
     private final Map<Share, Integer> lent = new EnumMap<>(Share.class);
     private int limit;
     private int opening;
@@ -90,27 +93,25 @@ final class ChannelPool {
         return servable() != null;
     }
 
-    /** Takes out the destination that has waited longest for a kind of channel which is now to be had. */
+    /** Takes out the next to wait for a kind of channel which is now to be had. */
     @Nullable
     DestinationQueue nextToServe() {
         Need need = servable();
-        return need == null ? null : removeFirst(waitingFor(need));
+        return need == null ? null : waitingFor(need).removeNext();
     }
 
     /** Whether another destination waits for a channel of this one's share, which cannot grow. */
     boolean isWantedElsewhere(PooledChannel channel) {
-        Need need = channel.share == Share.REGULAR ? Need.REGULAR : Need.TRIAL;
-        Set<DestinationQueue> queues = waitingFor(need);
-        return shortfall(need) > 0 && (queues.size() > 1 || !queues.contains(channel.owner));
+        return isShortOf(channel.share) && waitingFor(Need.of(channel.share)).hasOtherThan(channel.owner);
     }
 
-    /** How many more wait than the share could serve even if all its free channels were open. */
-    int shortfall(Need need) {
-        return waitingFor(need).size() - unlent(need);
+    /** Whether more wait than the share could serve even if all its free channels were open. */
+    boolean isShortOf(Share share) {
+        return waitingFor(Need.of(share)).size() > unlent(Need.of(share));
     }
 
-    void forgetWaiters(Predicate<DestinationQueue> gone) {
-        waiting.values().forEach(queues -> queues.removeIf(gone));
+    void forgetIdleWaiters() {
+        waiting.values().forEach(ChannelWaiters::forgetIdleQueues);
     }
 
     /**
@@ -167,7 +168,7 @@ final class ChannelPool {
 
     private @Nullable Need servable() {
         for (Need need : NEEDS) {
-            if (!waitingFor(need).isEmpty() && canLend(need)) {
+            if (waitingFor(need).size() > 0 && canLend(need)) {
                 return need;
             }
         }
@@ -183,7 +184,7 @@ final class ChannelPool {
         return (need == Need.RETRIAL ? (size + 1) / 2 : size) - lent.getOrDefault(need.share(), 0);
     }
 
-    private Set<DestinationQueue> waitingFor(Need need) {
-        return waiting.computeIfAbsent(need, unused -> new LinkedHashSet<>());
+    private ChannelWaiters waitingFor(Need need) {
+        return waiting.computeIfAbsent(need, unused -> new ChannelWaiters());
     }
 }

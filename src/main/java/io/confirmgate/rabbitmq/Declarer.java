@@ -17,6 +17,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +41,7 @@ public final class Declarer implements AutoCloseable {
     /** The present channel's markers, and then the signal that closed it. */
     private volatile BlockingQueue<Object> replies = new LinkedBlockingQueue<>();
 
-    public Declarer(BrokerSettings settings) {
+    public Declarer(Supplier<BrokerSettings> settings) {
         dialer = new Dialer(settings, "confirmgate-topology", RPC_TIMEOUT, new TrafficListener() {
             @Override
             public void write(Command outbound) {}

@@ -3,34 +3,31 @@ package io.confirmgate.rabbitmq;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
+import io.confirmgate.message.Sender;
 import io.confirmgate.rabbitmq.ChannelPool.Need;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unwritten messages of one exchange, or of one queue of the default exchange, and the channels lent to it. No other
- * destination shares those channels, so one that fails or gets stuck does so alone. A run that cannot go on is set
- * aside, and holds up no other.
+ * One client's unwritten messages for one destination. A run that cannot go on is set aside, and holds up no other.
  */
 final class DestinationQueue {
-    /** Not counting stuck ones. With full windows, they keep a broker 100 ms away as busy as a near one. */
-    static final int MAX_CHANNELS = 16;
-
     private static final int MOST_STUCK_PROBES = 4;
 
     /** A message that is claimed for a channel. */
     record Placement(Run run, Attempt attempt, PooledChannel channel) {}
 
-    final History history;
+    final Sender sender;
+    final DestinationChannels destination;
     boolean hasTurn;
+
+    private final History history;
 
     private final ChannelPool pool;
     private final SizeGuard sizes;
-    private final List<PooledChannel> channels = new ArrayList<>(1);
+    private final List<PooledChannel> channels;
     /** Runs that have not been looked at yet. */
     private final ArrayDeque<Run> arrived = new ArrayDeque<>(1);
 
@@ -46,10 +43,11 @@ final class DestinationQueue {
     /** Runs that wait for something rarer, and may be too many to look at after each confirm. */
     private final ArrayDeque<Run> held = new ArrayDeque<>(0);
 
-    private @Nullable PooledChannel lastChannel;
-
-    DestinationQueue(History history, ChannelPool pool, SizeGuard sizes) {
-        this.history = history;
+    DestinationQueue(Sender sender, DestinationChannels destination, ChannelPool pool, SizeGuard sizes) {
+        this.sender = sender;
+        this.destination = destination;
+        this.history = destination.history;
+        this.channels = destination.channels;
         this.pool = pool;
         this.sizes = sizes;
     }
@@ -63,11 +61,11 @@ final class DestinationQueue {
     }
 
     boolean hasRuns() {
-        return hasReadyRuns() || !awaitingConfirm.isEmpty() || !held.isEmpty();
+        return hasReadyRuns() || hasRunsSetAside();
     }
 
-    boolean hasChannels() {
-        return !channels.isEmpty();
+    boolean hasRunsSetAside() {
+        return !awaitingRoom.isEmpty() || !awaitingConfirm.isEmpty() || !held.isEmpty();
     }
 
     /** Claims the oldest message that a channel can take now. */
@@ -75,7 +73,14 @@ final class DestinationQueue {
     Placement place(long now) {
         Placement placed = placeFrom(ready, now);
         placed = placed == null ? placeFrom(awaitingRoom, now) : placed;
-        return placed == null ? placeFrom(arrived, now) : placed;
+        placed = placed == null ? placeFrom(arrived, now) : placed;
+        if (placed != null) {
+            destination.waiting.remove(this);
+        }
+        if (hasRunsSetAside()) {
+            destination.waiting.add(this);
+        }
+        return placed;
     }
 
     /** Gives the runs that were set aside another try. */
@@ -93,7 +98,6 @@ final class DestinationQueue {
         ready.removeIf(run -> run.head() == null);
     }
 
-    /** Ends, unwritten, every message that has waited since {@code time} or longer, or those with one routing key. */
     void endWaiting(long time, @Nullable String routingKey, Outcome outcome, List<Settlement> settlements) {
         retry(true);
         for (Run run : ready) {
@@ -107,15 +111,6 @@ final class DestinationQueue {
         }
     }
 
-    void giveBack(PooledChannel channel) {
-        channels.remove(channel);
-        channel.owner = null;
-        channel.probing = false;
-        channel.draining = false;
-        channel.stuckKeys = Set.of();
-        pool.giveBack(channel);
-    }
-
     private @Nullable Placement placeFrom(ArrayDeque<Run> runs, long now) {
         for (Run run = runs.poll(); run != null; run = runs.poll()) {
             Attempt next = run.head();
@@ -124,7 +119,7 @@ final class DestinationQueue {
             }
             Message message = next.message();
             boolean probe = history.needsProbe(keyOf(message), now) || sizes.mightBeRefused(message.body().length);
-            Need need = pool.needOf(probe || hasStuckChannel(), history.wasGivenUp());
+            Need need = pool.needOf(probe || destination.hasStuckChannel(), history.wasGivenUp());
             PooledChannel channel = channelFor(run, message, probe, need, now);
             if (channel == null) {
                 if (runs == awaitingRoom && runs.peekLast() == run) {
@@ -146,7 +141,7 @@ final class DestinationQueue {
             // Its deadline came first.
             runs.addFirst(run);
             if (channel.ledger.isEmpty()) {
-                giveBack(channel);
+                destination.giveBack(channel);
             }
         }
         return null;
@@ -164,7 +159,8 @@ final class DestinationQueue {
         if (probe) {
             return channelForProbe(run, keyOf(message), need, now);
         }
-        if (hasStuckChannel() && channels.stream().anyMatch(channel -> channel.stuckKeys.contains(keyOf(message)))) {
+        if (destination.hasStuckChannel()
+                && channels.stream().anyMatch(channel -> channel.stuckKeys.contains(keyOf(message)))) {
             // It will be stuck as well, and must not use up the room of the exchange's other queues.
             return channels.stream()
                     .filter(channel -> channel.stuckKeys.contains(keyOf(message)) && channel.accepts(run, message))
@@ -183,10 +179,10 @@ final class DestinationQueue {
                 || !alike.stream().allMatch(PooledChannel::isStuck)) {
             return setAside(run, held);
         }
-        if (!mayHaveMoreChannels()) {
+        if (!destination.mayHaveMoreChannels()) {
             return setAside(run, awaitingConfirm);
         }
-        PooledChannel channel = borrow(need);
+        PooledChannel channel = destination.borrow(need, this);
         return channel == null ? setAside(run, held) : channel;
     }
 
@@ -203,35 +199,11 @@ final class DestinationQueue {
             }
             roomForOthers |= !channel.isStuck() && channel.roomFor(run) > 0;
         }
-        PooledChannel channel = mayHaveMoreChannels() ? borrow(need) : null;
+        PooledChannel channel = destination.mayHaveMoreChannels() ? destination.borrow(need, this) : null;
         if (channel != null || tight != null) {
             return channel == null ? tight : channel;
         }
         return setAside(run, roomForOthers ? awaitingConfirm : awaitingRoom);
-    }
-
-    private @Nullable PooledChannel borrow(Need need) {
-        PooledChannel channel = pool.lend(need, this, lastChannel);
-        if (channel != null) {
-            channel.owner = this;
-            channels.add(channel);
-            lastChannel = channel;
-        }
-        return channel;
-    }
-
-    private boolean mayHaveMoreChannels() {
-        return channels.size() < MAX_CHANNELS
-                || channels.stream().filter(channel -> !channel.isStuck()).count() < MAX_CHANNELS;
-    }
-
-    private boolean hasStuckChannel() {
-        for (PooledChannel channel : channels) {
-            if (channel.isStuck()) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private static @Nullable PooledChannel setAside(Run run, ArrayDeque<Run> with) {

@@ -11,36 +11,41 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Random;
 import java.util.StringJoiner;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /** Connects to the first node that answers. Each process has its own order, so replicas spread over a cluster. */
 final class Dialer {
-    private final BrokerSettings settings;
-    private final List<BrokerAddress> addresses;
+    private final Supplier<BrokerSettings> current;
+    private final long order = ThreadLocalRandom.current().nextLong();
     private final String name;
     private final Duration rpcTimeout;
     private final TrafficListener traffic;
+    private int position;
 
     /** The name is what operators see in RabbitMQ's list of connections; the host name is added to it. */
-    Dialer(BrokerSettings settings, String name, Duration rpcTimeout, TrafficListener traffic) {
+    Dialer(Supplier<BrokerSettings> current, String name, Duration rpcTimeout, TrafficListener traffic) {
         this.traffic = traffic;
-        this.settings = settings;
-        this.addresses = new ArrayList<>(settings.addresses());
+        this.current = current;
         this.name = name + " "
                 + Objects.requireNonNullElse(
                         System.getenv("HOSTNAME"),
                         "pid-" + ProcessHandle.current().pid());
         this.rpcTimeout = rpcTimeout;
-        Collections.shuffle(addresses);
     }
 
     BrokerConnection dial() throws IOException {
+        BrokerSettings settings = current.get();
+        List<BrokerAddress> addresses = new ArrayList<>(settings.addresses());
+        Collections.shuffle(addresses, new Random(order));
         StringJoiner failures = new StringJoiner("; ");
         for (int tried = 0; tried < addresses.size(); tried++) {
             // Moving on each time means that a node which has just been lost is tried last.
-            Collections.rotate(addresses, -1);
-            BrokerAddress address = addresses.get(0);
+            position = (position + 1) % addresses.size();
+            BrokerAddress address = addresses.get(position);
             for (InetAddress ip : resolve(address, failures)) {
                 try {
                     return BrokerConnection.open(

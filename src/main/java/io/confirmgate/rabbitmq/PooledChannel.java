@@ -25,7 +25,7 @@ final class PooledChannel {
     long lastSettledAt;
 
     @Nullable
-    DestinationQueue owner;
+    DestinationChannels owner;
 
     /** The message in flight may close the channel, so nothing is sent behind it. */
     boolean probing;

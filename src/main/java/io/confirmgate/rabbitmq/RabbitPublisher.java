@@ -10,13 +10,14 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes over one connection, and replaces it whenever it is lost. It never resends a message. */
 public final class RabbitPublisher implements Publisher, AutoCloseable {
     private static final Logger LOG = Logger.getLogger(RabbitPublisher.class);
-    private static final Outcome NOT_CONNECTED =
+    public static final Outcome NOT_CONNECTED =
             Outcome.notSent(Outcome.Reason.BROKER_UNAVAILABLE, "The gateway is not connected to the broker.");
     private static final long TICK_EVERY_MS = 100;
     private static final long FIRST_BACKOFF_MS = 100;
@@ -26,7 +27,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     /** A reply that the library stops waiting for would still come, and be taken for another's. The scheduler has its own limit. */
     private static final Duration NO_RPC_TIMEOUT = Duration.ofDays(20);
 
-    private final BrokerSettings settings;
+    private final List<BrokerAddress> addresses;
     private final Patience patience;
     private final ChannelLimit channelLimit;
     private final LongConsumer confirmNanos;
@@ -39,10 +40,14 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     private volatile Digest identity;
     private long quietUntil = System.nanoTime();
 
-    /** {@code confirmNanos} hears the time from each write to the broker's reply. */
-    public RabbitPublisher(BrokerSettings settings, Duration timeout, Duration giveUpAfter, LongConsumer confirmNanos) {
+    /**
+     * @param settings asked for each new connection, since the login and the certificates may change
+     * @param confirmNanos hears the time from each write to the broker's reply
+     */
+    public RabbitPublisher(
+            Supplier<BrokerSettings> settings, Duration timeout, Duration giveUpAfter, LongConsumer confirmNanos) {
         this(
-                settings,
+                settings.get(),
                 Patience.of(timeout, giveUpAfter),
                 confirmNanos,
                 new Dialer(settings, "confirmgate", NO_RPC_TIMEOUT, TrafficListener.NO_OP)::dial);
@@ -52,8 +57,8 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
             BrokerSettings settings, Patience patience, LongConsumer confirmNanos, Callable<BrokerConnection> dialer) {
         this.patience = patience;
         this.channelLimit = new ChannelLimit(settings.maxChannels());
-        this.settings = settings;
-        this.identity = BrokerIdentity.of(settings.addresses(), null);
+        this.addresses = settings.addresses();
+        this.identity = BrokerIdentity.of(addresses, null);
         this.confirmNanos = confirmNanos;
         this.dialer = dialer;
     }
@@ -161,8 +166,10 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
             PublishingConnection opened = new PublishingConnection(dialled, channelLimit, patience, confirmNanos);
             opened.start();
             identity = BrokerIdentity.of(
-                    settings.addresses(), dialled.amqp().getServerProperties().get("cluster_name"));
-            LOG.infof("Connected to %s, vhost %s", dialled.address(), settings.vhost());
+                    addresses, dialled.amqp().getServerProperties().get("cluster_name"));
+            LOG.infof(
+                    "Connected to %s, vhost %s",
+                    dialled.address(), dialled.address().vhost());
             quietUntil = System.nanoTime();
             return opened;
         } catch (Exception e) {

@@ -5,12 +5,13 @@ import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Destination;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
-import io.confirmgate.rabbitmq.ChannelPool.Need;
+import io.confirmgate.message.Sender;
+import io.confirmgate.message.Turns;
 import io.confirmgate.rabbitmq.DestinationQueue.Placement;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,14 +39,14 @@ final class Scheduler {
     private final SizeGuard sizes = new SizeGuard();
 
     @GuardedBy("lock")
-    private final Map<Destination.Group, DestinationQueue> queues = new LinkedHashMap<>();
+    private final Map<Destination.Group, DestinationChannels> destinations = new LinkedHashMap<>();
 
     @GuardedBy("lock")
     private final Map<Destination.Group, History> histories = History.leastRecentlyUsed(MOST_HISTORIES);
 
-    /** Destinations take turns, one message each. */
+    /** Clients take turns, one message each, and so do a client's destinations. */
     @GuardedBy("lock")
-    private final ArrayDeque<DestinationQueue> turns = new ArrayDeque<>();
+    private final Turns<Sender, DestinationQueue> turns = new Turns<>();
 
     @GuardedBy("lock")
     private final Set<RequestQuota> freedQuotas = new LinkedHashSet<>();
@@ -108,7 +109,7 @@ final class Scheduler {
             for (Map.Entry<Destination.Group, Run> entry : runs.entrySet()) {
                 Run run = entry.getValue();
                 if (obstacle == null) {
-                    DestinationQueue queue = queueOf(entry.getKey());
+                    DestinationQueue queue = queueOf(attempts.get(0).sender(), entry.getKey());
                     queue.add(run);
                     giveTurn(queue);
                 } else {
@@ -187,11 +188,11 @@ final class Scheduler {
         Effects effects = new Effects();
         synchronized (lock) {
             heardAt = now;
-            DestinationQueue queue = channel.owner;
+            DestinationChannels destination = channel.owner;
             List<Settlement> settled = channel.ledger.refused(refusal);
             remove(channel, settled, effects);
-            if (queue != null) {
-                learnFrom(refusal, queue, settled, effects, now);
+            if (destination != null) {
+                learnFrom(refusal, destination, settled, effects, now);
             }
             return complete(effects, now);
         }
@@ -220,7 +221,9 @@ final class Scheduler {
         Effects effects = new Effects();
         synchronized (lock) {
             blocked = notSent;
-            queues.values().forEach(queue -> queue.endWaiting(now, null, notSent, effects.settlements));
+            destinations
+                    .values()
+                    .forEach(destination -> destination.endWaiting(now, null, notSent, effects.settlements));
             return effects;
         }
     }
@@ -243,9 +246,9 @@ final class Scheduler {
                 return null;
             }
             ended = notSent;
-            for (DestinationQueue queue : queues.values()) {
-                queue.endWaiting(now, null, notSent, effects.settlements);
-            }
+            destinations
+                    .values()
+                    .forEach(destination -> destination.endWaiting(now, null, notSent, effects.settlements));
             for (PooledChannel channel : pool.lentChannels()) {
                 remove(channel, channel.ledger.abandon(unknown), effects);
             }
@@ -260,16 +263,17 @@ final class Scheduler {
         synchronized (lock) {
             pool.raiseLimit(maxChannels);
             // Callers can name any number of exchanges, so queues that hold nothing must go.
-            for (DestinationQueue queue : queues.values()) {
-                queue.dropExpiredRuns();
-                giveTurn(queue);
+            destinations.values().removeIf(DestinationChannels::dropIdleQueues);
+            for (DestinationChannels destination : destinations.values()) {
+                for (DestinationQueue queue : destination.queues.values()) {
+                    giveTurn(queue);
+                }
             }
-            queues.values().removeIf(queue -> !queue.hasRuns() && !queue.hasChannels());
-            pool.forgetWaiters(queue -> !queue.hasRuns());
-            expireStuckChannels(effects, now);
-            long limit = patience.giveUpAfter() * (blocked == null ? 1 : PATIENCE_WHILE_BLOCKED) / 2;
-            if (pool.awaitsTheBroker() && now - heardAt > limit) {
-                effects.connectionFailure = "the broker has not replied for " + seconds(limit);
+            pool.forgetIdleWaiters();
+            long limit = patience.giveUpAfter() * (blocked == null ? 1 : PATIENCE_WHILE_BLOCKED);
+            expireStuckChannels(limit, effects, now);
+            if (pool.awaitsTheBroker() && now - heardAt > limit / 2) {
+                effects.connectionFailure = "the broker has not replied for " + seconds(limit / 2);
             }
             return complete(effects, now);
         }
@@ -282,20 +286,38 @@ final class Scheduler {
     }
 
     @GuardedBy("lock")
-    private DestinationQueue queueOf(Destination.Group group) {
-        DestinationQueue queue = queues.get(group);
+    private DestinationQueue queueOf(Sender sender, Destination.Group group) {
+        DestinationChannels destination = destinations.get(group);
+        if (destination == null) {
+            destination = new DestinationChannels(histories.computeIfAbsent(group, unused -> new History()), pool);
+            destinations.put(group, destination);
+        }
+        DestinationQueue queue = destination.queues.get(sender);
         if (queue == null) {
-            queue = new DestinationQueue(histories.computeIfAbsent(group, unused -> new History()), pool, sizes);
-            queues.put(group, queue);
+            queue = new DestinationQueue(sender, destination, pool, sizes);
+            destination.queues.put(sender, queue);
         }
         return queue;
+    }
+
+    /** Gives the runs that were set aside another try. */
+    @GuardedBy("lock")
+    private void retry(DestinationChannels destination, boolean heldToo) {
+        for (Iterator<DestinationQueue> each = destination.waiting.iterator(); each.hasNext(); ) {
+            DestinationQueue queue = each.next();
+            queue.retry(heldToo);
+            giveTurn(queue);
+            if (!queue.hasRunsSetAside()) {
+                each.remove();
+            }
+        }
     }
 
     @GuardedBy("lock")
     private void giveTurn(DestinationQueue queue) {
         if (!queue.hasTurn && queue.hasReadyRuns()) {
             queue.hasTurn = true;
-            turns.add(queue);
+            turns.add(queue.sender, queue);
         }
     }
 
@@ -310,7 +332,7 @@ final class Scheduler {
             }
         }
         if (queue != null) {
-            queue.retry(true);
+            retry(queue.destination, true);
             return queue;
         }
         queue = turns.poll();
@@ -333,40 +355,38 @@ final class Scheduler {
     private Effects replied(PooledChannel channel, List<Settlement> settled, long now) {
         Effects effects = new Effects();
         heardAt = now;
-        DestinationQueue queue = channel.owner;
-        if (queue != null && !settled.isEmpty()) {
+        DestinationChannels destination = channel.owner;
+        if (destination != null && !settled.isEmpty()) {
             channel.lastSettledAt = now;
             for (Settlement settlement : settled) {
                 if (settlement.outcome().passedTheExchange()) {
-                    passed(settlement.attempt().message(), channel, queue);
+                    passed(settlement.attempt().message(), channel, destination.history);
                 }
             }
             release(settled, effects);
-            queue.retry(channel.probing || channel.isStuck());
+            retry(destination, channel.probing || channel.isStuck());
             if (channel.ledger.isEmpty()) {
-                queue.giveBack(channel);
+                destination.giveBack(channel);
             } else {
                 channel.draining |= pool.isWantedElsewhere(channel);
                 if (channel.isStuck()) {
                     channel.stuckKeys = channel.ledger.keysWrittenBy(now - patience.stuckAfter());
                 }
             }
-            giveTurn(queue);
         }
         return complete(effects, now);
     }
 
     @GuardedBy("lock")
-    private void passed(Message message, PooledChannel channel, DestinationQueue queue) {
+    private void passed(Message message, PooledChannel channel, History history) {
         boolean newSize = channel.probing && sizes.mightBeRefused(message.body().length);
         sizes.taken(message.body().length);
         if (channel.probing) {
-            queue.history.probePassed(message.destination().routingKey());
+            history.probePassed(message.destination().routingKey());
         }
         if (newSize) {
-            for (DestinationQueue any : queues.values()) {
-                any.retry(true);
-                giveTurn(any);
+            for (DestinationChannels any : destinations.values()) {
+                retry(any, true);
             }
         }
     }
@@ -374,22 +394,26 @@ final class Scheduler {
     // The refusal held at a time when these were already waiting, so it is as true of them as of the probe.
     @GuardedBy("lock")
     private void learnFrom(
-            BrokerRefusal refusal, DestinationQueue queue, List<Settlement> settled, Effects effects, long now) {
+            BrokerRefusal refusal,
+            DestinationChannels destination,
+            List<Settlement> settled,
+            Effects effects,
+            long now) {
         Settlement oldest = settled.get(0);
         long probeAgainAt = now + patience.betweenProbes();
         switch (refusal.scope()) {
             case SIZE -> sizes.refused();
             case EXCHANGE -> {
-                queue.history.exchangeRefused(probeAgainAt);
-                queue.endWaiting(oldest.writtenAt(), null, refusal.outcome(), effects.settlements);
+                destination.history.exchangeRefused(probeAgainAt);
+                destination.endWaiting(oldest.writtenAt(), null, refusal.outcome(), effects.settlements);
             }
             case ROUTING_KEY -> {
                 String key = settled.size() == 1
                         ? oldest.attempt().message().destination().routingKey()
                         : null;
-                queue.history.keyRefused(key, now, probeAgainAt);
+                destination.history.keyRefused(key, now, probeAgainAt);
                 if (key != null) {
-                    queue.endWaiting(oldest.writtenAt(), key, refusal.outcome(), effects.settlements);
+                    destination.endWaiting(oldest.writtenAt(), key, refusal.outcome(), effects.settlements);
                 }
             }
         }
@@ -397,8 +421,7 @@ final class Scheduler {
 
     /** Marks stuck channels. Gives up those that are too old, and those whose share others are short of. */
     @GuardedBy("lock")
-    private void expireStuckChannels(Effects effects, long now) {
-        long limit = patience.giveUpAfter() * (blocked == null ? 1 : PATIENCE_WHILE_BLOCKED);
+    private void expireStuckChannels(long limit, Effects effects, long now) {
         List<PooledChannel> lent = new ArrayList<>(pool.lentChannels());
         lent.sort(Comparator.comparingLong(channel -> channel.ledger.oldestWrittenAt() - now));
         for (PooledChannel channel : lent) {
@@ -410,7 +433,7 @@ final class Scheduler {
                 giveUp(channel, "no confirm for " + seconds(limit), effects, now);
             } else if (channel.isStuck()
                     && now - channel.lastSettledAt > patience.stuckAfter()
-                    && pool.shortfall(channel.share == Share.REGULAR ? Need.REGULAR : Need.TRIAL) > 0) {
+                    && pool.isShortOf(channel.share)) {
                 giveUp(
                         channel,
                         "no confirm for " + seconds(waited) + ", and another destination needs a channel",
@@ -443,11 +466,10 @@ final class Scheduler {
     @GuardedBy("lock")
     private boolean remove(PooledChannel channel, List<Settlement> settled, Effects effects) {
         release(settled, effects);
-        DestinationQueue queue = channel.owner;
-        if (queue != null) {
-            queue.giveBack(channel);
-            queue.retry(true);
-            giveTurn(queue);
+        DestinationChannels destination = channel.owner;
+        if (destination != null) {
+            destination.giveBack(channel);
+            retry(destination, true);
         }
         return pool.remove(channel);
     }

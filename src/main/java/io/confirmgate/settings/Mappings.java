@@ -1,6 +1,5 @@
 package io.confirmgate.settings;
 
-import io.quarkus.tls.TlsConfiguration;
 import io.smallrye.config.ConfigMappings.ConfigClass;
 import io.smallrye.config.ConfigValidationException;
 import io.smallrye.config.PropertiesConfigSource;
@@ -16,7 +15,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -33,6 +31,9 @@ public final class Mappings {
     private final Map<String, String> defaults = new TreeMap<>();
     private final Set<String> secrets = new HashSet<>();
 
+    /** {@code values} has the text of each setting that was given, secrets included. */
+    public record Filled(SmallRyeConfig config, Map<String, String> values) {}
+
     public Mappings(Class<?>... interfaces) {
         mappings = Stream.of(interfaces).map(ConfigClass::configClass).toList();
         for (ConfigClass mapping : mappings) {
@@ -48,11 +49,11 @@ public final class Mappings {
     }
 
     /** A wrong setting is noted as a problem and takes its default, so that the others can still be checked. */
-    public SmallRyeConfig fill(Sources sources, Function<String, Optional<TlsConfiguration>> tlsRegistry) {
+    public Filled fill(Sources sources, Map<String, NamedTls> certificates) {
         SettingsFiles.check(sources, sources.problems());
         Map<String, String> values = new HashMap<>();
         Map<String, String> fallbacks = new HashMap<>();
-        Names.given(sources, defaults.keySet(), sources.problems()).forEach((given, declared) -> {
+        new Names(sources, defaults.keySet()).given().forEach((given, declared) -> {
             String name = secrets.contains(withoutFileSuffix(declared)) ? withoutFileSuffix(given) : given;
             String setting = name.equals(given) ? declared : withoutFileSuffix(declared);
             String text = secrets.contains(setting) ? sources.secret(name) : sources.expanded(name);
@@ -61,7 +62,7 @@ public final class Mappings {
             values.put(name, text == null || text.isEmpty() ? fallback : text);
         });
         try {
-            return map(values, tlsRegistry);
+            return new Filled(map(values, certificates), values);
         } catch (ConfigValidationException e) {
             for (int i = 0; i < e.getProblemCount(); i++) {
                 Matcher failure = CONVERSION_FAILURE.matcher(e.getProblem(i).getMessage());
@@ -71,18 +72,23 @@ public final class Mappings {
                     values.put(name, fallbacks.getOrDefault(name, ""));
                 }
             }
-            return map(values, tlsRegistry);
+            return new Filled(map(values, certificates), values);
         }
     }
 
-    private SmallRyeConfig map(Map<String, String> values, Function<String, Optional<TlsConfiguration>> tlsRegistry) {
+    private SmallRyeConfig map(Map<String, String> values, Map<String, NamedTls> certificates) {
         SmallRyeConfigBuilder builder = new SmallRyeConfigBuilder()
                 .withSources(new PropertiesConfigSource(values, "confirmgate"))
                 .withValidateUnknown(false)
                 .withConverter(Duration.class, 200, new Converters.Time())
                 .withConverter(Integer.class, 200, new Converters.Count())
                 .withConverter(Boolean.class, 200, text -> Converters.oneOf(text, List.of(true, false)))
-                .withConverter(NamedTls.class, 200, name -> NamedTls.find(name, tlsRegistry));
+                .withConverter(
+                        NamedTls.class,
+                        200,
+                        name -> Optional.ofNullable(certificates.get(name))
+                                .orElseThrow(() -> new IllegalArgumentException(
+                                        "nothing usable is set under quarkus.tls." + name)));
         mappings.forEach(builder::withMapping);
         return builder.build();
     }

@@ -1,19 +1,15 @@
 package io.confirmgate.settings;
 
-import io.quarkus.tls.TlsConfiguration;
-import java.util.Optional;
-import java.util.function.Function;
+import io.confirmgate.message.Digest;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.TrustOptions;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
-/** A TLS configuration that a setting names, from under {@code quarkus.tls}. */
-public record NamedTls(TlsConfiguration configuration, SSLContext context) {
-    static NamedTls find(String name, Function<String, Optional<TlsConfiguration>> registry) {
-        TlsConfiguration configuration = registry.apply(name)
-                .orElseThrow(() -> new IllegalArgumentException("nothing is set under quarkus.tls." + name));
-        try {
-            return new NamedTls(configuration, configuration.createSSLContext());
-        } catch (Exception e) {
-            throw new IllegalArgumentException(e.toString(), e);
-        }
-    }
-}
+/**
+ * The certificates under one name in {@code quarkus.tls}.
+ *
+ * @param version changes when any of their files does
+ */
+public record NamedTls(
+        @Nullable KeyCertOptions keys, @Nullable TrustOptions trust, SSLContext context, Digest version) {}

@@ -1,10 +1,13 @@
 package io.confirmgate.settings;
 
 import io.confirmgate.message.Spelling;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -14,51 +17,94 @@ final class Names {
     private static final Pattern SERVICE_LINK =
             Pattern.compile("CONFIRMGATE(_\\w+)?_(SERVICE_(HOST|PORT(_\\w+)?)|PORT_\\d+_(TCP|UDP|SCTP)(_\\w+)?)");
 
-    private Names() {}
+    private static final Pattern NOT_IN_VARIABLES = Pattern.compile("[^A-Za-z0-9]");
+    private static final Pattern DASHED_NAME =
+            Pattern.compile("(confirmgate\\.[a-z]+\\.)([a-z0-9]+(?:-[a-z0-9]+)+)\\..*");
+
+    private final Sources sources;
+    private final Set<String> declared;
+    /** The declared names by their variables, in which a NAME is left out. */
+    private final Map<String, String> byVariable = new HashMap<>();
+    /** A variable cannot show where a NAME with a dash ends, so it is known only from its spelling elsewhere. */
+    private final Map<String, String> dashedNames = new HashMap<>();
+
+    Names(Sources sources, Set<String> declared) {
+        this.sources = sources;
+        this.declared = declared;
+        declared.forEach(setting -> byVariable.put(asVariable(setting.replace("*", "")), setting));
+        for (String name : sources.names()) {
+            Matcher dashed = DASHED_NAME.matcher(name);
+            if (dashed.matches()) {
+                dashedNames.put(asVariable(dashed.group(1) + dashed.group(2)), dashed.group(2));
+            }
+        }
+    }
 
     static String asVariable(String name) {
-        return name.replaceAll("[^A-Za-z0-9]", "_").toUpperCase(Locale.ROOT);
+        return NOT_IN_VARIABLES.matcher(name).replaceAll("_").toUpperCase(Locale.ROOT);
     }
 
     /** The settings that have a value, each with the declared name that it comes under, in which * stands for a NAME. */
-    static Map<String, String> given(Sources sources, Set<String> declared, Problems problems) {
+    Map<String, String> given() {
         Map<String, String> given = new TreeMap<>();
         for (String name : sources.names()) {
             String variable = asVariable(name);
-            if (!variable.startsWith("CONFIRMGATE_") || isServiceLink(variable, sources.verbatim(name))) {
-                continue;
+            if (variable.startsWith("CONFIRMGATE_")
+                    && !isServiceLink(variable, sources.verbatim(name))
+                    && !match(variable, given)) {
+                sources.problems().add(name, unknown(name, variable));
             }
-            Map<String, String> candidates = candidatesFor(variable, declared);
-            candidates.entrySet().stream()
-                    .filter(known ->
-                            asVariable(known.getKey()).equals(variable) && sources.verbatim(known.getKey()) != null)
-                    .findAny()
-                    .ifPresentOrElse(
-                            known -> given.put(known.getKey(), known.getValue()),
-                            () -> problems.add(name, unknown(name, candidates)));
         }
         return given;
     }
 
-    private static Map<String, String> candidatesFor(String variable, Set<String> declared) {
-        Map<String, String> fixed = new TreeMap<>();
-        Map<String, String> named = new TreeMap<>();
-        for (String setting : declared) {
-            int star = setting.indexOf('*');
-            if (star < 0) {
-                fixed.put(setting, setting);
-            } else if (variable.startsWith(asVariable(setting.substring(0, star)))) {
-                String name = variable.substring(star).split("_", 2)[0].toLowerCase(Locale.ROOT);
-                named.put(setting.replace("*", name.isEmpty() ? "NAME" : name), setting);
+    private boolean match(String variable, Map<String, String> given) {
+        if (accept(byVariable.get(variable), "", given)) {
+            return true;
+        }
+        int start = variable.indexOf('_', variable.indexOf('_') + 1) + 1;
+        for (int end = variable.indexOf('_', start); start > 0 && end > start; end = variable.indexOf('_', end + 1)) {
+            String word = variable.substring(start, end).toLowerCase(Locale.ROOT);
+            String name = word.contains("_") ? dashedNames.get(variable.substring(0, end)) : word;
+            if (name != null
+                    && accept(byVariable.get(variable.substring(0, start) + variable.substring(end)), name, given)) {
+                return true;
             }
         }
-        return named.isEmpty() ? fixed : named;
+        return false;
     }
 
-    private static String unknown(String name, Map<String, String> candidates) {
-        boolean named = candidates.values().stream().anyMatch(setting -> setting.contains("*"));
-        return "there is no such setting. " + (named ? "A client's name has only a-z and 0-9. " : "")
-                + Spelling.advice(name, candidates.keySet());
+    private boolean accept(@Nullable String setting, String name, Map<String, String> given) {
+        if (setting == null
+                || setting.contains("*") == name.isEmpty()
+                || sources.verbatim(setting.replace("*", name)) == null) {
+            return false;
+        }
+        given.put(setting.replace("*", name), setting);
+        return true;
+    }
+
+    private String unknown(String name, String variable) {
+        List<String> named = declared.stream()
+                .filter(setting -> setting.contains("*")
+                        && variable.startsWith(asVariable(setting.substring(0, setting.indexOf('*')))))
+                .toList();
+        if (named.isEmpty()) {
+            return "there is no such setting. "
+                    + Spelling.advice(
+                            name,
+                            declared.stream()
+                                    .filter(setting -> !setting.contains("*"))
+                                    .toList());
+        }
+        String given =
+                name.substring(named.get(0).indexOf('*')).split("[._]", 2)[0].toLowerCase(Locale.ROOT);
+        return "there is no such setting. A NAME has only a-z and 0-9, and dashes where it is written in a file or a system property. "
+                + Spelling.advice(
+                        name,
+                        named.stream()
+                                .map(setting -> setting.replace("*", given.isEmpty() ? "NAME" : given))
+                                .toList());
     }
 
     private static boolean isServiceLink(String variable, @Nullable String value) {

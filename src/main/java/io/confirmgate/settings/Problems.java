@@ -33,6 +33,10 @@ public final class Problems {
         }
     }
 
+    public boolean isEmpty() {
+        return lines.isEmpty();
+    }
+
     public void throwIfAny() {
         if (!lines.isEmpty()) {
             throw new ConfigurationException(String.join(System.lineSeparator(), lines.values()), lines.keySet());

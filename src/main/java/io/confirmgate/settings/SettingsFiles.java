@@ -2,7 +2,6 @@ package io.confirmgate.settings;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.errorprone.annotations.MustBeClosed;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Files;
@@ -12,12 +11,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what Quarkus passes over in silence: a file that is not there, and a line that a later one replaces. */
 final class SettingsFiles {
-    private static final String LOCATIONS = "quarkus.config.locations";
+    static final String LOCATIONS = "quarkus.config.locations";
     private static final Path READ_IF_PRESENT = Path.of("config", "application.properties");
 
     private SettingsFiles() {}
@@ -33,8 +31,9 @@ final class SettingsFiles {
         }
         List<Path> unreadable = new ArrayList<>();
         for (Path path : paths) {
-            try (Stream<Path> files = Files.isDirectory(path) ? propertiesFilesIn(path) : Stream.of(path)) {
-                for (Path file : files.toList()) {
+            try {
+                for (Path file : Files.isDirectory(path) ? propertiesFilesIn(path, sources.files()) : List.of(path)) {
+                    sources.files().add(file);
                     findRepeats(file, problems);
                 }
             } catch (IOException e) {
@@ -48,9 +47,10 @@ final class SettingsFiles {
         }
     }
 
-    @MustBeClosed
-    private static Stream<Path> propertiesFilesIn(Path folder) throws IOException {
-        return Files.list(folder).filter(file -> file.toString().endsWith(".properties"));
+    private static List<Path> propertiesFilesIn(Path folder, FileSnapshot snapshot) {
+        return snapshot.addFolder(folder).stream()
+                .filter(file -> file.toString().endsWith(".properties"))
+                .toList();
     }
 
     private static void findRepeats(Path file, Problems problems) throws IOException {

@@ -3,6 +3,7 @@ package io.confirmgate.settings;
 import io.smallrye.config.ConfigSourceInterceptor;
 import io.smallrye.config.ConfigSourceInterceptorContext;
 import io.smallrye.config.ConfigValue;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,8 @@ public final class Switches implements ConfigSourceInterceptor {
     public static final String OIDC_SERVER = "quarkus.oidc.auth-server-url";
     public static final String TRACING_DISABLED = "quarkus.otel.sdk.disabled";
 
+    static final Map<String, String> OFF = Map.of(OIDC_ENABLED, "false", TRACING_DISABLED, "true");
+
     private static final long serialVersionUID = 1;
     /** The ordinal of the packaged application.properties. Anything above it comes from the operator. */
     private static final int PACKAGED = 250;
@@ -19,6 +22,7 @@ public final class Switches implements ConfigSourceInterceptor {
     @Override
     public @Nullable ConfigValue getValue(ConfigSourceInterceptorContext context, String name) {
         ConfigValue value = context.proceed(name);
+
         if (value == null || value.getSourceOrdinal() > PACKAGED) {
             return value;
         }

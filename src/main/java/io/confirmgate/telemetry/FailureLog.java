@@ -1,21 +1,19 @@
 package io.confirmgate.telemetry;
 
-import io.confirmgate.message.Envelope;
 import io.confirmgate.message.Outcome;
-import io.confirmgate.message.ReplyListener;
+import io.confirmgate.message.OutcomeEvent;
 import java.time.Duration;
-import java.util.EnumMap;
 import java.util.Map;
-import java.util.regex.Pattern;
-import org.jboss.logging.Logger;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
-/** Logs failed messages by id and cause, never by body. Each outcome has its own ration, so one flood hides no other. */
-public final class FailureLog implements ReplyListener {
-    private static final Logger LOG = Logger.getLogger(FailureLog.class);
+/** Logs failed messages by id and cause, never by body. Each client has a ration for each outcome, so no flood hides another. */
+public final class FailureLog implements Consumer<OutcomeEvent> {
+    private static final java.util.logging.Logger LOG = java.util.logging.Logger.getLogger(FailureLog.class.getName());
     private static final int LINES_PER_PERIOD = 10;
     private static final Duration PERIOD = Duration.ofSeconds(5);
-    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}\"\\\\]");
+
+    private record Share(String client, Outcome.Kind kind) {}
 
     private static final class Ration {
         private long renewAt = System.nanoTime();
@@ -40,46 +38,28 @@ public final class FailureLog implements ReplyListener {
         }
     }
 
-    private final Map<Outcome.Kind, Ration> rations = new EnumMap<>(Outcome.Kind.class);
+    private final LogQueue queue;
+    private final Map<Share, Ration> rations = new ConcurrentHashMap<>();
 
-    public FailureLog() {
-        for (Outcome.Kind kind : Outcome.Kind.values()) {
-            if (kind != Outcome.Kind.CONFIRMED) {
-                rations.put(kind, new Ration());
-            }
-        }
+    public FailureLog(LogQueue queue) {
+        this.queue = queue;
     }
 
     @Override
-    public void replied(@Nullable String client, @Nullable Envelope message, Outcome outcome) {
-        Ration ration = rations.get(outcome.kind());
-        long skipped = ration == null ? -1 : ration.take();
-        if (skipped < 0) {
+    public void accept(OutcomeEvent event) {
+        Outcome outcome = event.outcome();
+        if (event.late() || outcome.is(Outcome.Kind.CONFIRMED)) {
             return;
         }
-        StringBuilder line = new StringBuilder(outcome.kind().label());
-        append(
-                line,
-                "reason",
-                outcome.reason() == null ? null : outcome.reason().label());
-        append(line, "client", client);
-        if (message != null) {
-            append(line, "messageId", message.id());
-            append(line, "exchange", message.destination().exchangeLabel());
-            append(line, "routingKey", message.destination().routingKey());
-        }
-        append(line, "detail", outcome.detail());
-        LOG.warn(skipped == 0 ? line : line.append(" skipped=").append(skipped));
-    }
-
-    // A caller's text cannot end its quotes, start a line or steer a terminal.
-    private static void append(StringBuilder line, String name, @Nullable String value) {
-        if (value != null) {
-            String escaped = UNPRINTABLE
-                    .matcher(value)
-                    .replaceAll(
-                            found -> String.format("\\\\u%04x", found.group().codePointAt(0)));
-            line.append(' ').append(name).append("=\"").append(escaped).append('"');
+        long skipped = rations.computeIfAbsent(
+                        new Share(LogQueue.nameOf(event.caller()), outcome.kind()), share -> new Ration())
+                .take();
+        if (skipped >= 0) {
+            LogLine line = new LogLine(event.caller(), event.envelope(), outcome).add("detail", outcome.detail());
+            String text = (skipped == 0 ? line : line.addBare("skipped", skipped)).toString();
+            if (!queue.offer(LOG, org.jboss.logmanager.Level.WARN, event.caller(), text.length(), () -> text)) {
+                queue.countDropped();
+            }
         }
     }
 }

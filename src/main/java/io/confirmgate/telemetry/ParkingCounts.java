@@ -4,6 +4,7 @@ import io.confirmgate.message.Outcome;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import org.jspecify.annotations.Nullable;
 
 /** How the copies of returned messages fared. */
@@ -12,9 +13,10 @@ public final class ParkingCounts {
     private final Counter failed;
     private volatile @Nullable String lastFailure;
 
-    public ParkingCounts(MeterRegistry registry) {
+    ParkingCounts(MeterRegistry registry, Tags tags) {
         Meter.MeterProvider<Counter> copies = Counter.builder("confirmgate.parked")
                 .description("Copies of returned messages")
+                .tags(tags)
                 .withRegistry(registry);
         parked = copies.withTag("result", "parked");
         failed = copies.withTag("result", "failed");

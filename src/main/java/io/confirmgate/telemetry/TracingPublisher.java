@@ -66,7 +66,7 @@ public final class TracingPublisher implements Publisher {
                         message.destination().routingKey())
                 .setAttribute("messaging.message.id", message.id())
                 .setAttribute("messaging.message.body.size", message.body().length)
-                .setAttribute("confirmgate.client", attempt.client())
+                .setAttribute("confirmgate.client", attempt.sender().client())
                 .startSpan();
         BrokerAddress server = node.get();
         if (server != null) {

@@ -9,6 +9,7 @@ import io.confirmgate.topology.Definitions.Item;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +30,12 @@ public final class Auditor implements AutoCloseable {
 
     private final RabbitPublisher broker;
     private final Consumer<TopologyReport> reports;
-    private final TopologyLog log = new TopologyLog();
+    private final TopologyLog log;
     private final AtomicLong repairs = new AtomicLong();
     private final Thread thread = new Thread(this::checkUntilClosed, "topology-auditor");
 
     private volatile TopologyCheck wanted;
+    private volatile @Nullable TopologyCheck lastRun;
     private volatile @Nullable MissingRoutes routes;
     private volatile TopologyReport report = TopologyReport.EMPTY;
     private volatile long checkedConnection;
@@ -43,6 +45,7 @@ public final class Auditor implements AutoCloseable {
     private long due;
 
     public Auditor(
+            String name,
             DefinitionsFile file,
             TopologySettings settings,
             BrokerSettings login,
@@ -51,7 +54,24 @@ public final class Auditor implements AutoCloseable {
         this.broker = broker;
         this.reports = reports;
         this.wanted = new TopologyCheck(file.listed(), settings, login, repairs::incrementAndGet);
+        this.log = new TopologyLog(name);
         log.opened(file);
+        // A file that a reload brings does not shut a connection that is in use.
+        checkedConnection = broker.connections();
+        checkedOnce = checkedConnection > 0;
+    }
+
+    /** Changes to another file, or other settings, and checks at once. Messages flow meanwhile. */
+    public void follow(DefinitionsFile file, TopologySettings settings, BrokerSettings login) {
+        if (!file.listed().equals(wanted.listed)) {
+            log.opened(file);
+        }
+        wanted = new TopologyCheck(file.listed(), settings, login, repairs::incrementAndGet);
+    }
+
+    /** Whether a check has been tried with the latest file. */
+    public boolean isUpToDate() {
+        return wanted.equals(lastRun);
     }
 
     public void start() {
@@ -108,27 +128,35 @@ public final class Auditor implements AutoCloseable {
         try {
             for (int tries = 0; true; Thread.sleep(POLL_MS)) {
                 long connection = broker.connections();
-                if (broker.isConnected() && (connection != triedConnection || System.nanoTime() - due >= 0)) {
+                TopologyCheck check = wanted;
+                TopologyCheck last = lastRun;
+                if (broker.isConnected()
+                        && (connection != triedConnection || !check.equals(last) || System.nanoTime() - due >= 0)) {
+                    if (last != null && !last.equals(check)) {
+                        last.close();
+                    }
                     tries = connection == triedConnection ? tries + 1 : 1;
                     triedConnection = connection;
                     // One item that never answers must not keep its exchanges shut.
-                    if (check(wanted, connection) || tries >= TRIES_BEFORE_OPENING) {
+                    if (run(check, connection) || tries >= TRIES_BEFORE_OPENING) {
                         checkedConnection = connection;
                         checkedOnce = true;
                     }
+                    lastRun = check;
                 }
             }
         } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
+            Optional.ofNullable(lastRun).ifPresent(TopologyCheck::close);
         }
     }
 
     // A check that fails leaves the last one's findings in force.
-    private boolean check(TopologyCheck check, long connection) throws InterruptedException {
+    private boolean run(TopologyCheck check, long connection) throws InterruptedException {
         long start = System.nanoTime();
         try {
             TopologyCheck.Result result = check.run((found, settled) -> {
-                routes = found;
+                // What a changed file adds is about to be created, and was never lost.
+                routes = settled || check.equals(lastRun) ? found : routes;
                 checkedConnection = settled ? connection : checkedConnection;
             });
             managementUp = check.usesManagement() && result.managementFailure() == null;

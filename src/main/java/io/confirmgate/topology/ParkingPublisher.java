@@ -1,15 +1,11 @@
 package io.confirmgate.topology;
 
 import io.confirmgate.message.Attempt;
-import io.confirmgate.message.Destination;
-import io.confirmgate.message.Envelope;
-import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
+import io.confirmgate.message.ParkedCopy;
 import io.confirmgate.message.Publisher;
 import io.confirmgate.message.Refusal;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * deadline. It goes straight to the layer below, so it is never parked in turn.
  */
 public final class ParkingPublisher implements Publisher {
-    private static final String HEADER = "x-confirmgate-";
 
     private final Publisher inner;
     private final String parkExchange;
@@ -36,27 +31,6 @@ public final class ParkingPublisher implements Publisher {
     public void publish(List<Attempt> attempts) {
         attempts.forEach(attempt -> attempt.intercept(caller -> new Original(attempt, caller)));
         inner.publish(attempts);
-    }
-
-    private Message copyOf(Message message, Outcome.Returned returned) {
-        Map<String, Object> origin = new HashMap<>();
-        origin.put(HEADER + "exchange", message.destination().exchange());
-        origin.put(HEADER + "routing-key", message.destination().routingKey());
-        origin.put(HEADER + "reply-code", (long) returned.replyCode());
-        origin.put(HEADER + "reply-text", returned.replyText());
-        if (message.properties().ttlMs() != null) {
-            origin.put(HEADER + "ttl-ms", message.properties().ttlMs());
-        }
-        return new Message(
-                new Envelope(
-                        new Destination(parkExchange, message.destination().routingKey()),
-                        message.id(),
-                        message.envelope().source(),
-                        Envelope.Repeats.IGNORED),
-                message.properties().lasting(),
-                message.headers().with(origin),
-                message.stamps(),
-                message.body());
     }
 
     private Outcome.Parking failed(String cause) {
@@ -88,7 +62,11 @@ public final class ParkingPublisher implements Publisher {
             } else if (pastDeadline) {
                 listener.end(failed("the message was returned after its deadline"));
             } else {
-                copy = new Attempt(attempt.client(), copyOf(attempt.message(), returned), attempt.loop(), listener);
+                copy = new Attempt(
+                        attempt.sender(),
+                        ParkedCopy.of(attempt.message(), returned, parkExchange),
+                        attempt.loop(),
+                        listener);
                 inner.publish(List.of(copy));
             }
         }

@@ -40,7 +40,7 @@ final class TopologyCheck implements AutoCloseable {
         this.interval = settings.checkInterval();
         this.mode = settings.mode();
         this.management = uri == null ? null : new ManagementApi(uri, broker);
-        this.declarer = new Declarer(broker);
+        this.declarer = new Declarer(() -> broker);
         this.countRepair = countRepair;
         listed.exchangeNames().forEach(name -> destinations.add(new Destination.Group(false, name)));
         listed.queueNames().forEach(name -> destinations.add(new Destination.Group(true, name)));

@@ -12,15 +12,21 @@ final class TopologyLog {
     private static final Logger LOG = Logger.getLogger(Auditor.class);
     private static final int MOST_NAMED = 20;
 
+    private final String topic;
     private Set<String> logged = Set.of();
+
+    TopologyLog(String broker) {
+        topic = broker.equals("default") ? "Topology:" : "Topology: on " + broker + ",";
+    }
 
     void opened(DefinitionsFile file) {
         if (file.listed().items().findAny().isEmpty()) {
-            LOG.warn("Topology: the file lists nothing for the gateway's vhost, so nothing is checked");
+            LOG.warnf("%s the file lists nothing for the vhost, so nothing is checked", topic);
         }
         if (!file.skipped().isEmpty()) {
             LOG.warnf(
-                    "Topology: skipping %d temporary item(s), which belong to clients' connections: %s",
+                    "%s skipping %d temporary item(s), which belong to clients' connections: %s",
+                    topic,
                     file.skipped().size(),
                     file.skipped().stream()
                             .limit(MOST_NAMED)
@@ -36,9 +42,9 @@ final class TopologyLog {
         }
         problems.stream()
                 .filter(problem -> !logged.contains(problem))
-                .forEach(problem -> LOG.warnf("Topology: %s", problem));
+                .forEach(problem -> LOG.warnf("%s %s", topic, problem));
         if (problems.isEmpty() && !logged.isEmpty()) {
-            LOG.info("Topology: the broker agrees with the file again");
+            LOG.infof("%s the broker agrees with the file again", topic);
         }
         logged = problems;
     }

@@ -4,6 +4,7 @@ import io.confirmgate.message.Destination;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.settings.Converters;
 import io.confirmgate.settings.Problems;
+import io.confirmgate.settings.Sources;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.Secret;
 import io.smallrye.config.WithConverter;
@@ -50,24 +51,26 @@ public interface TopologySettings {
                 .orElse(null);
     }
 
-    /** Checks these settings, and returns what the file lists, if there is one. */
-    default @Nullable DefinitionsFile read(String vhost, Problems problems) {
-        problems.requireAtLeast("confirmgate.topology.check-interval", checkInterval(), Duration.ofMillis(100));
-        String needed = "it is needed when confirmgate.topology.mode is verify";
+    /** Checks these settings, whose names start with {@code prefix}, and returns what the file lists, if there is one. */
+    default @Nullable DefinitionsFile read(String prefix, String vhost, Sources sources) {
+        Problems problems = sources.problems();
+        problems.requireAtLeast(prefix + "topology.check-interval", checkInterval(), Duration.ofMillis(100));
+        String needed = "it is needed when " + prefix + "topology.mode is verify";
         if (mode() == Mode.VERIFY && file().isEmpty()) {
-            problems.add("confirmgate.topology.file", needed);
+            problems.add(prefix + "topology.file", needed);
         }
-        if (problems.read("confirmgate.topology.management-uri", this::management) == null && mode() == Mode.VERIFY) {
-            problems.add("confirmgate.topology.management-uri", needed);
+        if (problems.read(prefix + "topology.management-uri", this::management) == null && mode() == Mode.VERIFY) {
+            problems.add(prefix + "topology.management-uri", needed);
         }
-        parkExchange().ifPresent(name -> checkParkExchange(name, problems));
-        return file().map(path ->
-                        problems.read("confirmgate.topology.file", () -> DefinitionsFile.read(Path.of(path), vhost)))
+        parkExchange().ifPresent(name -> checkParkExchange(prefix + "unroutable.park-exchange", name, problems));
+        return file().map(path -> problems.read(prefix + "topology.file", () -> {
+                    sources.files().add(Path.of(path));
+                    return DefinitionsFile.read(Path.of(path), vhost);
+                }))
                 .orElse(null);
     }
 
-    private static void checkParkExchange(String name, Problems problems) {
-        String setting = "confirmgate.unroutable.park-exchange";
+    private static void checkParkExchange(String setting, String name, Problems problems) {
         try {
             if (new Destination(name, "").isQueue()) {
                 problems.add(setting, "the default exchange cannot keep copies. Name one of your own");

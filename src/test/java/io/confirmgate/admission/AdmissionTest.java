@@ -21,8 +21,8 @@ class AdmissionTest {
     private final Recording broker = new Recording();
     private final ManualLoop loop = new ManualLoop();
     private final List<Outcome> late = new ArrayList<>();
-    private final Admission admission =
-            new Admission(TestSettings.queue(100, 10_000), broker, Runnable::run, late::add);
+    private final Admission admission = new Admission(
+            TestSettings.queue(100, 10_000), broker, new Workers(Runnable::run), event -> late.add(event.outcome()));
 
     @Test
     void oneExchangeGetsThreeQuartersAndTheNextStillGetsIn() {
@@ -87,10 +87,18 @@ class AdmissionTest {
     void aRequestWhoseDeadlinePassedWhileItWasDecodedIsNotSent() {
         List<Outcome> reply = new ArrayList<>();
         Reservation reservation = new Admission(
-                        TestSettings.of("publish.timeout=1ms").limits(), broker, Runnable::run, late::add)
+                        TestSettings.of("publish.timeout=1ms").limits(),
+                        broker,
+                        new Workers(Runnable::run),
+                        event -> late.add(event.outcome()))
                 .arrive(loop);
         Tools.eventually().until(loop::hasOverdueDeadline);
-        reservation.submit("client", List.of(new MessageBuilder().queue("q").build(new byte[0])), 0, reply::addAll);
+        reservation.assignTo(Submissions.CLIENT);
+        reservation.submit(
+                Submissions.callerOf(Submissions.CLIENT),
+                List.of(new MessageBuilder().queue("q").build(new byte[0])),
+                0,
+                (published, outcomes) -> reply.addAll(outcomes));
         assertThat(reply).containsExactly(Reservation.LATE);
         assertThat(broker.attempts).isEmpty();
     }
@@ -109,7 +117,7 @@ class AdmissionTest {
 
     @Test
     void anUploadAloneMayTakeTheWholeQueueAndGivesItBack() {
-        Reservation reservation = admission.arrive(loop);
+        Reservation reservation = Submissions.arrive(admission, loop, Submissions.CLIENT);
         reservation.holdUpload(10_000, 10_000);
         assertThatThrownBy(() -> reservation.holdDecoded(10_001)).isInstanceOf(Refusal.class);
 
@@ -124,7 +132,8 @@ class AdmissionTest {
         String text = "x".repeat(255);
         Message message = new MessageBuilder().queue(text).id(text).appId(text).build(new byte[0]);
 
-        admission.arrive(loop).submit("client", List.of(message), 5000, outcomes -> {});
+        Submissions.arrive(admission, loop, Submissions.CLIENT)
+                .submit(Submissions.callerOf(Submissions.CLIENT), List.of(message), 5000, (published, outcomes) -> {});
 
         assertThat(admission.capacity().pendingBytes()).isGreaterThan(5000 + 2 * 255);
         broker.attempts.get(0).settle(Outcome.CONFIRMED);
@@ -140,8 +149,8 @@ class AdmissionTest {
                     attempts.get(0).claim();
                     throw new IllegalStateException("a fault that this test expects");
                 },
-                Runnable::run,
-                late::add);
+                new Workers(Runnable::run),
+                event -> late.add(event.outcome()));
 
         List<Outcome> reply = post(failing, "orders", 3, 10);
         broker.attempts.get(0).settle(Outcome.CONFIRMED);
@@ -178,7 +187,7 @@ class AdmissionTest {
     }
 
     private void tryUpload(int bytes) {
-        Reservation reservation = admission.arrive(loop);
+        Reservation reservation = Submissions.arrive(admission, loop, Submissions.CLIENT);
         try {
             reservation.holdUpload(bytes, bytes);
         } catch (Refusal full) {
@@ -192,15 +201,13 @@ class AdmissionTest {
 
     private List<Outcome> post(Admission admission, String exchange, int messages, int bytes) {
         List<Outcome> reply = new ArrayList<>();
-        admission
-                .arrive(loop)
-                .submit(
-                        "client",
-                        Collections.nCopies(
-                                messages,
-                                new MessageBuilder().exchange(exchange).build(new byte[bytes])),
-                        0,
-                        reply::addAll);
+        Submissions.submit(
+                admission,
+                loop,
+                Submissions.CLIENT,
+                Collections.nCopies(
+                        messages, new MessageBuilder().exchange(exchange).build(new byte[bytes])),
+                reply::addAll);
         return reply;
     }
 }

@@ -92,7 +92,7 @@ class PublishersIT {
         server.createContext("/", exchange -> {
             arrivals.add(System.nanoTime());
             exchange.getResponseHeaders().add("Retry-After", "2");
-            exchange.sendResponseHeaders(arrivals.size() == 1 ? 503 : 202, -1);
+            exchange.sendResponseHeaders(arrivals.size() == 1 ? 429 : 202, -1);
             exchange.close();
         });
         server.start();

@@ -65,6 +65,9 @@ class OpenApiIT {
                 .set("confirmgate.publish.max-message-size", "1K")
                 .set("confirmgate.compat.enabled", true)
                 .client("shop", KEY, grants)
+                .client("slow", "slow", grants)
+                .set("confirmgate.clients.slow.rate-limit", "1/h")
+                .set("confirmgate.clients.slow.burst", Operation.values().length)
                 .start();
         api = new ApiDescription(new ObjectMapper()
                 .readTree(gateway.management().get("/q/openapi?format=json").asString()));
@@ -89,6 +92,8 @@ class OpenApiIT {
         assertThat(send(ROUTED, "f", "hello", "wrong")).containsOnly("unauthenticated");
         assertThat(send(ROUTED, "g".repeat(256), "hello", KEY)).containsOnly("invalid");
         assertThat(send(ROUTED, "h", "x".repeat(1025), KEY)).containsOnly("too-large");
+        assertThat(send(ROUTED, "k", "hello", "slow")).containsOnly("confirmed");
+        assertThat(send(ROUTED, "l", "hello", "slow")).containsOnly("rate-limited");
         try (Fault held = proxy.holdReplies()) {
             assertThat(send(ROUTED, "i", "hello", KEY)).containsOnly("unknown");
         }

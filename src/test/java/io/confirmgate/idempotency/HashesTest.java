@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.message.Digest;
 import io.confirmgate.message.MessageBuilder;
+import io.confirmgate.message.Sender;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -75,6 +76,7 @@ class HashesTest {
                 .priority(3)
                 .header("b", List.of("x", true))
                 .header("a", 7L);
-        return Hashes.of(vhost, client, change.apply(builder).build("hello".getBytes(UTF_8)));
+        return Hashes.of(
+                new Sender(client, "default", vhost), change.apply(builder).build("hello".getBytes(UTF_8)));
     }
 }

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.confirmgate.admission.Admission;
 import io.confirmgate.admission.ManualLoop;
 import io.confirmgate.admission.Reservation;
+import io.confirmgate.admission.Submissions;
+import io.confirmgate.admission.Workers;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.MessageBuilder;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Recording;
+import io.confirmgate.message.Sender;
 import io.confirmgate.testing.TestSettings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -47,8 +51,8 @@ class RetryPropertyTest {
                 int dice = random.nextInt(10);
                 if (dice < 4) {
                     Message message = message("id" + random.nextInt(step / 20 + 2), random.nextInt(8) / 7);
-                    admission.arrive(loop).submit("client", List.of(message), 0, outcomes -> {
-                        Outcome reply = doubts.review("client", message, outcomes.get(0));
+                    Submissions.submit(admission, loop, Submissions.CLIENT, List.of(message), outcomes -> {
+                        Outcome reply = doubts.review(Submissions.CLIENT, message, outcomes.get(0));
                         if (reply.is(Kind.CONFIRMED)) {
                             assertThat(confirmed).containsEntry(message.id(), message.body()[0]);
                         } else if (reply.is(Kind.NOT_SENT)) {
@@ -105,6 +109,24 @@ class RetryPropertyTest {
     }
 
     @Test
+    void aClientWithFewIdsKeepsThemAndItsCertaintyWhileAnotherFloodsTheTable() {
+        start(100);
+        for (int i = 0; i < 40; i++) {
+            confirm(message("id" + i, 0));
+        }
+        Sender noisy = Submissions.sender("noisy", "default");
+        for (int i = 0; i < 1000; i++) {
+            Submissions.submit(admission, loop, noisy, List.of(message("id" + i, 0)), outcomes -> {});
+            broker.attempts.remove(0).settle(i < 500 ? Outcome.CONFIRMED : Outcome.NACKED);
+        }
+
+        assertThat(IntStream.range(0, 40).mapToObj(i -> confirm(message("id" + i, 0))))
+                .containsOnly(Outcome.DUPLICATE);
+        assertThat(turnAway(message("new", 0))).isEqualTo(Kind.NOT_SENT);
+        assertThat(table.size()).isEqualTo(100);
+    }
+
+    @Test
     void aGeneratedIdThatIsConfirmedInTimeIsNotKept() {
         start(100);
         assertThat(confirm(new MessageBuilder().queue("q").build(new byte[0]))).isEqualTo(Outcome.CONFIRMED);
@@ -120,7 +142,7 @@ class RetryPropertyTest {
         assertThat(List.of(
                         turnAway(empty.build(new byte[0])),
                         turnAway(empty.build(new byte[1])),
-                        doubts.review("client", empty.envelope(), Reservation.FULL)
+                        doubts.review(Submissions.CLIENT, empty.envelope(), Reservation.FULL)
                                 .kind(),
                         turnAway(event(1)),
                         turnAway(message("new", 0))))
@@ -191,16 +213,16 @@ class RetryPropertyTest {
         broker = new Recording();
         loop = new ManualLoop();
         table = new RetryTable(LONG, maxIds);
-        doubts = new Doubts(table, "/");
+        doubts = new Doubts(table);
         admission = new Admission(
                 TestSettings.queue(8, 1000),
-                new IdempotentPublisher(broker, "/", table, null),
-                Runnable::run,
+                new IdempotentPublisher(broker, table, null),
+                new Workers(Runnable::run),
                 late -> {});
     }
 
     private Kind turnAway(Message message) {
-        return doubts.review("client", message, Reservation.FULL).kind();
+        return doubts.review(Submissions.CLIENT, message, Reservation.FULL).kind();
     }
 
     private Outcome confirm(Message message) {
@@ -209,7 +231,7 @@ class RetryPropertyTest {
 
     private Outcome settle(Message message, Outcome outcome) {
         List<Outcome> reply = new ArrayList<>();
-        admission.arrive(loop).submit("client", List.of(message), 0, reply::addAll);
+        Submissions.submit(admission, loop, Submissions.CLIENT, List.of(message), reply::addAll);
         broker.attempts.forEach(attempt -> attempt.settle(outcome));
         broker.attempts.clear();
         return reply.get(0);

@@ -40,6 +40,9 @@ class PrometheusIT {
                            "destination_type": "queue", "routing_key": ""}]}""";
 
     private static final Broker broker = Broker.shared();
+    private static final String FULL =
+            broker.queue("classic", Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
+    private static final String UNBOUND = broker.exchange("topic");
     private static final Path directory = Tools.scratch("prometheus");
     private static final int port = Tools.freePort();
     private static final FaultProxy proxy = FaultProxy.to(broker);
@@ -51,6 +54,9 @@ class PrometheusIT {
     static void start() throws IOException {
         gateway = Gateway.on(proxy)
                 .set("confirmgate.publish.timeout", "4s")
+                .client("shop", "key", "exchange:watched:#,exchange:" + UNBOUND + ":#,queue:" + FULL)
+                .client("slow", "slow", "exchange:watched:#")
+                .set("confirmgate.clients.slow.rate-limit", "1/h")
                 .set("confirmgate.idempotency.redis-uri", redis.uri())
                 .set("confirmgate.topology.file", Files.writeString(directory.resolve("topology.json"), TOPOLOGY))
                 .set("confirmgate.topology.management-uri", broker.managementUri())
@@ -89,23 +95,27 @@ class PrometheusIT {
     }
 
     private static void giveEveryAnswer() {
-        String full = broker.queue("classic", Map.of("x-max-length", 1, "x-overflow", "reject-publish"));
-        assertAnswer(Gateway.queuePath(full), 202);
-        assertAnswer(Gateway.queuePath(full), 502);
-        assertAnswer(Gateway.exchangePath(broker.exchange("topic")), 422);
+        assertAnswer(Gateway.queuePath(FULL), 202);
+        assertAnswer(Gateway.queuePath(FULL), 502);
+        assertAnswer(Gateway.exchangePath(UNBOUND), 422);
+        for (int status : new int[] {202, 429}) {
+            assertThat(gateway.post(Gateway.exchangePath("watched"), "hi", "Authorization", "Bearer slow")
+                            .status())
+                    .isEqualTo(status);
+        }
         try (Fault ignored = proxy.outage()) {
             gateway.awaitMetric("confirmgate_broker_connected", 0);
-            assertAnswer(Gateway.queuePath(full), 503);
+            assertAnswer(Gateway.queuePath(FULL), 503);
         }
-        gateway.awaitReady();
-        assertAnswer(Gateway.exchangePath("watched"), 202);
+        eventually().untilAsserted(() -> assertAnswer(Gateway.exchangePath("watched"), 202));
         try (Fault ignored = proxy.holdReplies()) {
             assertAnswer(Gateway.exchangePath("watched"), 504);
         }
     }
 
     private static void assertAnswer(String path, int status) {
-        assertThat(gateway.post(path, "hi").status()).isEqualTo(status);
+        assertThat(gateway.post(path, "hi", "Authorization", "Bearer key").status())
+                .isEqualTo(status);
     }
 
     /** A rule on a healthy gateway returns nothing, so `bool` turns its filters into zeros and ones. */
@@ -114,7 +124,9 @@ class PrometheusIT {
                 Monitoring.rules().stream()
                         .map(rule -> rule.get("expr").asText().replaceAll(" (>|==) ", " $1 bool ")),
                 Monitoring.dashboardQueries().stream()
-                        .map(query -> query.replace("$namespace", "shop").replace("$__rate_interval", "1m")));
+                        .map(query -> query.replace("$namespace", "shop")
+                                .replace("$broker", ".*")
+                                .replace("$__rate_interval", "1m")));
     }
 
     @ParameterizedTest

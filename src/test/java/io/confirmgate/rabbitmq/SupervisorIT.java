@@ -13,10 +13,12 @@ import org.junit.jupiter.api.Test;
 class SupervisorIT {
     @Test
     void aFaultOnTheSupervisorsThreadCostsOneTryAndNotTheReconnecting() {
-        BrokerSettings settings =
-                TestSettings.of("broker.uri=" + Broker.shared().uri()).broker();
+        BrokerSettings settings = TestSettings.of(
+                        "broker.uri=" + Broker.shared().uri())
+                .defaultBroker()
+                .connection();
         Duration patience = Duration.ofSeconds(30);
-        Dialer dialer = new Dialer(settings, "tests", patience, TrafficListener.NO_OP);
+        Dialer dialer = new Dialer(() -> settings, "tests", patience, TrafficListener.NO_OP);
         AtomicInteger tries = new AtomicInteger();
 
         try (var publisher = new RabbitPublisher(settings, Patience.of(patience, patience), nanos -> {}, () -> {

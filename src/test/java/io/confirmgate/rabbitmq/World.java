@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.admission.Admission;
 import io.confirmgate.admission.ManualLoop;
+import io.confirmgate.admission.Submissions;
+import io.confirmgate.admission.Workers;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Destination;
 import io.confirmgate.message.Message;
@@ -70,8 +72,8 @@ final class World {
         this.random = new Random(seed);
         this.limit = 1 + random.nextInt(random.nextBoolean() ? 8 : 40);
         this.scheduler = new Scheduler(limit, PATIENCE, 0);
-        this.admission =
-                new Admission(TestSettings.queue(faults ? 600 : 100_000, 1 << 30), admitted, Runnable::run, late -> {});
+        this.admission = new Admission(
+                TestSettings.queue(faults ? 600 : 100_000, 1 << 30), admitted, new Workers(Runnable::run), late -> {});
     }
 
     /** Returns what the callers were told. */
@@ -118,11 +120,16 @@ final class World {
             postedAt.put(message, clock);
             predecessors.put(message, last.put(message.destination().group(), message));
         }
-        admission.arrive(loop).submit("client", request, 0, outcomes -> {
-            for (int i = 0; i < request.size(); i++) {
-                require(told.put(request.get(i), outcomes.get(i)) == null, "a caller hears once");
-            }
-        });
+        Submissions.submit(
+                admission,
+                loop,
+                Submissions.sender("client" + random.nextInt(1 + seed % 3), "default"),
+                request,
+                outcomes -> {
+                    for (int i = 0; i < request.size(); i++) {
+                        require(told.put(request.get(i), outcomes.get(i)) == null, "a caller hears once");
+                    }
+                });
         admitted.attempts.stream()
                 .filter(attempt -> isHealthy(attempt.message()))
                 .forEach(healthyAttempts::add);

@@ -141,7 +141,15 @@ public final class Gateway implements AutoCloseable {
         return log();
     }
 
-    private void launch() {
+    /** Runs a command to its end, which must have this status, and returns what it printed. A running gateway is killed. */
+    public String run(int status, String... arguments) {
+        launch(arguments);
+        assertThat(awaitExit()).as("exit status after:%n%s", log()).isEqualTo(status);
+        return log();
+    }
+
+    /** Starts the program and returns at once. */
+    public void launch(String... arguments) {
         kill();
         String binary = System.getProperty("gateway.binary", "");
         var command = new ArrayList<>(flags);
@@ -155,6 +163,7 @@ public final class Gateway implements AutoCloseable {
         } else {
             command.add(0, binary);
         }
+        command.addAll(List.of(arguments));
         // A new client, so that no pooled connection of the last process is reused.
         http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
         process = Child.start(command, environment, Tools.scratch("gateway").resolve("gateway.log"));

@@ -2,8 +2,8 @@ package io.confirmgate.testing;
 
 import io.confirmgate.Settings;
 import io.confirmgate.admission.Limits;
+import io.confirmgate.settings.Sources;
 import io.smallrye.config.SmallRyeConfigBuilder;
-import java.util.Optional;
 
 /** Settings for tests that start no gateway. */
 public final class TestSettings {
@@ -16,7 +16,7 @@ public final class TestSettings {
             String[] nameAndValue = setting.split("=", 2);
             config.withDefaultValue("confirmgate." + nameAndValue[0], nameAndValue[1]);
         }
-        return Settings.read(config.build(), name -> Optional.empty());
+        return Settings.read(new Sources(config.build()), null);
     }
 
     /** A queue whose deadline passes only when a test says so. */

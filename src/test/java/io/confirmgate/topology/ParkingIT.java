@@ -12,6 +12,7 @@ import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -62,6 +63,11 @@ class ParkingIT {
         assertThat(properties.getMessageId()).isEqualTo("m-1");
         assertThat(properties.getExpiration()).isNull();
         assertThat(properties.getDeliveryMode()).isEqualTo(2);
+        assertThat(Instant.parse(properties
+                        .getHeaders()
+                        .remove("x-confirmgate-parked-at")
+                        .toString()))
+                .isBeforeOrEqualTo(Instant.now());
         assertThat(properties.getHeaders().entrySet())
                 .extracting(Object::toString)
                 .containsExactlyInAnyOrder(

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.admission.Admission;
 import io.confirmgate.admission.ManualLoop;
+import io.confirmgate.admission.Submissions;
+import io.confirmgate.admission.Workers;
 import io.confirmgate.message.MessageBuilder;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Recording;
@@ -22,16 +24,15 @@ class ParkingPublisherTest {
         Admission admission = new Admission(
                 TestSettings.queue(10, 100),
                 new ParkingPublisher(broker, "park", parked -> {}),
-                Runnable::run,
+                new Workers(Runnable::run),
                 late -> {});
         List<Outcome> reply = new ArrayList<>();
-        admission
-                .arrive(loop)
-                .submit(
-                        "client",
-                        List.of(new MessageBuilder().exchange("orders").build(new byte[1])),
-                        0,
-                        reply::addAll);
+        Submissions.submit(
+                admission,
+                loop,
+                Submissions.CLIENT,
+                List.of(new MessageBuilder().exchange("orders").build(new byte[1])),
+                reply::addAll);
         broker.attempts.get(0).settle(Outcome.unroutable(new Outcome.Returned(312, "NO_ROUTE", null)));
         if (written) {
             broker.attempts.get(1).claim();

@@ -23,7 +23,9 @@ public final class LimitingTransport extends JDKTransport implements VertxServic
     @Override
     public void configure(NetServerOptions options, boolean domainSocket, ServerBootstrap server) {
         super.configure(options, domainSocket, server);
-        Port port = Arc.container().instance(Ports.class).get().add();
+        Ports ports = Arc.container().instance(Ports.class).get();
+        Port port = ports.add();
+        server.handler(ports.gate().entrance());
         ChannelHandler httpServer = server.config().childHandler();
         server.childHandler(new ChannelInitializer<>() {
             @Override

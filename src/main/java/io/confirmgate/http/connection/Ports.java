@@ -9,6 +9,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Ports {
     private final ConnectionSettings settings;
     private final HttpServerOptions http1;
+    private final AcceptGate gate = new AcceptGate();
     private final List<Port> ports = new CopyOnWriteArrayList<>();
 
     public Ports(ConnectionSettings settings, ServerLimitsConfig quarkus) {
@@ -17,6 +18,10 @@ public final class Ports {
                 .setMaxHeaderSize(quarkus.maxHeaderSize().asBigInteger().intValueExact())
                 .setMaxChunkSize(quarkus.maxChunkSize().asBigInteger().intValueExact());
         this.settings = settings;
+    }
+
+    public AcceptGate gate() {
+        return gate;
     }
 
     public long connections() {

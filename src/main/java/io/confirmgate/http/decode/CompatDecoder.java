@@ -19,7 +19,7 @@ public final class CompatDecoder implements Decoder {
         if (!RawText.fromPercentEncoded("vhost", rawVhost).equals(vhost)) {
             throw new Refusal(Outcome.of(
                     Outcome.Kind.EXCHANGE_NOT_FOUND,
-                    "This gateway serves only the vhost " + Refusal.quote(vhost) + "."));
+                    "This client can publish only to the vhost " + Refusal.quote(vhost) + "."));
         }
 
         this.head = head;

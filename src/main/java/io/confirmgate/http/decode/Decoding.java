@@ -37,6 +37,12 @@ public final class Decoding {
                         && (decoder.shape() != Shape.BATCH || head.sharedBytes() <= QUICK_SHARED_BYTES));
     }
 
+    /** Whether the head alone shows that it will not be quick. */
+    public static boolean isLargeBatch(Decoder decoder, RequestHead head) {
+        String length = head.headers().get("Content-Length");
+        return decoder.shape() == Shape.BATCH && length != null && Long.parseLong(length) > QUICK_BODY_BYTES;
+    }
+
     public SizeLimit bodyLimit(Decoder decoder) {
         return switch (decoder.shape()) {
             case OPAQUE, EVENT -> messageLimit;

@@ -36,30 +36,28 @@ public final class Replies {
         int deciding = Statuses.decidingItem(outcomes);
         Outcome worst = outcomes.get(deciding);
         int status = Statuses.of(worst.kind());
-        return reply(
-                status, worst.kind(), messages.size() == 1 ? messages.get(0).envelope() : null, json -> {
-                    json.writeStringField("outcome", worst.kind().label());
-                    if (!worst.is(Kind.CONFIRMED)) {
-                        long failed = outcomes.stream()
-                                .filter(outcome -> !outcome.is(Kind.CONFIRMED))
-                                .count();
-                        writeProblem(json, status, worst.kind());
-                        writeFailure(
-                                json,
-                                worst,
-                                failed + " of " + outcomes.size() + " items are not confirmed; see results. Item "
-                                        + deciding + ": ");
-                    }
-                    json.writeArrayFieldStart("results");
-                    for (int i = 0; i < outcomes.size(); i++) {
-                        json.writeStartObject();
-                        json.writeNumberField(
-                                "status", Statuses.of(outcomes.get(i).kind()));
-                        writeOutcome(json, messages.get(i).envelope(), outcomes.get(i));
-                        json.writeEndObject();
-                    }
-                    json.writeEndArray();
-                });
+        return reply(status, worst, messages.size() == 1 ? messages.get(0).envelope() : null, json -> {
+            json.writeStringField("outcome", worst.kind().label());
+            if (!worst.is(Kind.CONFIRMED)) {
+                long failed = outcomes.stream()
+                        .filter(outcome -> !outcome.is(Kind.CONFIRMED))
+                        .count();
+                writeProblem(json, status, worst.kind());
+                writeFailure(
+                        json,
+                        worst,
+                        failed + " of " + outcomes.size() + " items are not confirmed; see results. Item " + deciding
+                                + ": ");
+            }
+            json.writeArrayFieldStart("results");
+            for (int i = 0; i < outcomes.size(); i++) {
+                json.writeStartObject();
+                json.writeNumberField("status", Statuses.of(outcomes.get(i).kind()));
+                writeOutcome(json, messages.get(i).envelope(), outcomes.get(i));
+                json.writeEndObject();
+            }
+            json.writeEndArray();
+        });
     }
 
     /** In the management plugin's shape. */
@@ -73,11 +71,11 @@ public final class Replies {
                 json.writeStringField("reason", outcome.detail());
             }
         });
-        return new Reply(answered ? 200 : Statuses.of(outcome.kind()), outcome.kind(), idOf(message), Reply.JSON, body);
+        return new Reply(answered ? 200 : Statuses.of(outcome.kind()), outcome, idOf(message), Reply.JSON, body);
     }
 
     private static Reply single(int status, @Nullable Envelope message, Outcome outcome) {
-        return reply(status, outcome.kind(), message, json -> {
+        return reply(status, outcome, message, json -> {
             if (!outcome.is(Kind.CONFIRMED)) {
                 writeProblem(json, status, outcome.kind());
             }
@@ -122,9 +120,13 @@ public final class Replies {
         }
     }
 
-    private static Reply reply(int status, Kind kind, @Nullable Envelope message, Fields fields) {
+    private static Reply reply(int status, Outcome outcome, @Nullable Envelope message, Fields fields) {
         return new Reply(
-                status, kind, idOf(message), kind == Kind.CONFIRMED ? Reply.JSON : Reply.PROBLEM, object(fields));
+                status,
+                outcome,
+                idOf(message),
+                outcome.is(Kind.CONFIRMED) ? Reply.JSON : Reply.PROBLEM,
+                object(fields));
     }
 
     private static @Nullable String idOf(@Nullable Envelope message) {

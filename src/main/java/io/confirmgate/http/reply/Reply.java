@@ -1,6 +1,6 @@
 package io.confirmgate.http.reply;
 
-import io.confirmgate.message.Outcome.Kind;
+import io.confirmgate.message.Outcome;
 import io.netty.util.AsciiString;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A complete response. */
 public record Reply(
         int status,
-        Kind kind,
+        Outcome outcome,
         @Nullable String messageId,
         @Nullable CharSequence contentType,
         Buffer body) {
@@ -24,19 +24,19 @@ public record Reply(
     private static final CharSequence MESSAGE_ID = AsciiString.cached("Message-Id");
 
     public Reply withoutBody() {
-        return new Reply(status, kind, messageId, null, Buffer.buffer(0));
+        return new Reply(status, outcome, messageId, null, Buffer.buffer(0));
     }
 
     void forEachHeader(BiConsumer<CharSequence, CharSequence> header) {
         if (contentType != null) {
             header.accept(HttpHeaders.CONTENT_TYPE, contentType);
         }
-        header.accept(OUTCOME, kind.label());
+        header.accept(OUTCOME, outcome.kind().label());
         if (messageId != null && fitsInHeader(messageId)) {
             header.accept(MESSAGE_ID, messageId);
         }
-        if (kind.retryable()) {
-            header.accept("Retry-After", "1");
+        if (outcome.kind().retryable()) {
+            header.accept("Retry-After", Long.toString(outcome.retryAfterSeconds()));
         } else if (status == 401) {
             // Offering Basic would make browsers ask for a key, and then send it for any page.
             header.accept("WWW-Authenticate", "Bearer");

@@ -7,7 +7,8 @@ import java.util.List;
 /** The one table from outcomes to HTTP. */
 final class Statuses {
     /** What a caller must act on first comes first. */
-    private static final List<Integer> BATCH_PRECEDENCE = List.of(504, 503, 502, 409, 404, 403, 413, 400, 422, 202);
+    private static final List<Integer> BATCH_PRECEDENCE =
+            List.of(504, 503, 429, 502, 409, 404, 403, 413, 400, 422, 202);
 
     private Statuses() {}
 
@@ -21,6 +22,7 @@ final class Statuses {
             case CONFLICT -> 409;
             case TOO_LARGE -> 413;
             case UNROUTABLE -> 422;
+            case RATE_LIMITED -> 429;
             case NACKED -> 502;
             case NOT_SENT -> 503;
             case UNKNOWN -> 504;
@@ -38,6 +40,7 @@ final class Statuses {
             case TOO_LARGE -> "Too large";
             case UNROUTABLE -> "No queue matched";
             case NACKED -> "Refused by a queue";
+            case RATE_LIMITED -> "Over the rate limit";
             case NOT_SENT -> "Not sent";
             case UNKNOWN -> "Outcome unknown";
         };

@@ -1,0 +1,149 @@
+package io.confirmgate.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.GetResponse;
+import com.rabbitmq.client.LongString;
+import com.rabbitmq.client.TrafficListener;
+import io.confirmgate.message.Destination;
+import io.confirmgate.message.Envelope;
+import io.confirmgate.message.Headers;
+import io.confirmgate.message.Message;
+import io.confirmgate.message.Properties;
+import io.confirmgate.message.Refusal;
+import io.confirmgate.message.Stamps;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a queue of parked copies. What is taken and not removed goes back to the queue when this closes, or when the
+ * process dies.
+ */
+public final class ParkedQueue implements AutoCloseable {
+    private static final String DELIVERY_COUNT = "x-delivery-count";
+    /** What a queue adds as it delivers or dead-letters a message. */
+    private static final Pattern BROKERS_OWN =
+            Pattern.compile("x-(delivery-count|acquired-count|death|(first|last)-death-.*)");
+
+    /**
+     * A message that has been read, and is still in the queue.
+     *
+     * @param copy null if it is no message that the gateway could have published
+     * @param counted whether the queue is counting its deliveries, and may drop it at some limit
+     */
+    public record Taken(long tag, @Nullable Message copy, boolean counted) {}
+
+    private final BrokerConnection connection;
+    private final Channel channel;
+    private final String queue;
+
+    public ParkedQueue(BrokerSettings settings, String queue) throws IOException {
+        this.queue = queue;
+        try {
+            this.connection = new Dialer(
+                            () -> settings, "confirmgate-replay", Duration.ofSeconds(30), TrafficListener.NO_OP)
+                    .dial();
+        } catch (IOException e) {
+            throw new IOException("Cannot connect to the broker: " + e.getMessage(), e);
+        }
+        this.channel = connection.amqp().createChannel();
+    }
+
+    public long depth() throws IOException {
+        return ask(() -> channel.messageCount(queue));
+    }
+
+    /** Null if the queue is empty. */
+    public @Nullable Taken take() throws IOException {
+        GetResponse got =
+                ask(() -> Optional.ofNullable(channel.basicGet(queue, false))).orElse(null);
+        if (got == null) {
+            return null;
+        }
+        Map<String, Object> headers = Objects.requireNonNullElse(got.getProps().getHeaders(), Map.of());
+        boolean counted = headers.get(DELIVERY_COUNT) instanceof Number count && count.longValue() > 0;
+        try {
+            return new Taken(
+                    got.getEnvelope().getDeliveryTag(), messageOf(got.getProps(), headers, got.getBody()), counted);
+        } catch (Refusal foreign) {
+            return new Taken(got.getEnvelope().getDeliveryTag(), null, counted);
+        }
+    }
+
+    /** Returns once the broker has dealt with it. */
+    public void remove(List<Taken> sent) throws IOException {
+        ask(() -> {
+            for (Taken taken : sent) {
+                channel.basicAck(taken.tag, false);
+            }
+            return channel.messageCount(queue);
+        });
+    }
+
+    @Override
+    public void close() {
+        connection.close();
+    }
+
+    private <T> T ask(Callable<T> request) throws IOException {
+        try {
+            return request.call();
+        } catch (Exception e) {
+            throw new IOException("Cannot read the queue: " + Amqp.describe(e), e);
+        }
+    }
+
+    // Its destination is this queue, where it is now.
+    private Message messageOf(AMQP.BasicProperties given, Map<String, Object> table, byte[] body) {
+        Map<String, @Nullable Object> headers = tableOf(table);
+        headers.keySet().removeIf(BROKERS_OWN.asMatchPredicate());
+        Object client = headers.remove(Stamps.CLIENT);
+        Stamps stamps = headers.remove(Stamps.DEDUP_ID) instanceof String dedupId
+                ? new Stamps(dedupId, client instanceof String name ? name : null)
+                : null;
+        Properties properties = new Properties(
+                given.getContentType(),
+                given.getContentEncoding(),
+                given.getType(),
+                given.getCorrelationId(),
+                given.getReplyTo(),
+                given.getAppId(),
+                given.getPriority() == null ? null : (Long) given.getPriority().longValue(),
+                null,
+                given.getTimestamp() == null
+                        ? null
+                        : (Long) given.getTimestamp().toInstant().getEpochSecond(),
+                true);
+        Envelope envelope = new Envelope(
+                new Destination("", queue),
+                Objects.requireNonNullElse(given.getMessageId(), ""),
+                "",
+                Envelope.Repeats.IGNORED);
+        return new Message(envelope, properties, Headers.NONE.with(headers), stamps, body);
+    }
+
+    private static Map<String, @Nullable Object> tableOf(Map<?, ?> table) {
+        Map<String, @Nullable Object> plain = new HashMap<>();
+        table.forEach((name, value) -> plain.put(name.toString(), valueOf(value)));
+        return plain;
+    }
+
+    private static @Nullable Object valueOf(@Nullable Object value) {
+        if (value instanceof Map<?, ?> table) {
+            return tableOf(table);
+        } else if (value instanceof List<?> list) {
+            return list.stream().map(ParkedQueue::valueOf).toList();
+        } else if (value instanceof Integer || value instanceof Short || value instanceof Byte) {
+            return ((Number) value).longValue();
+        }
+        return value instanceof LongString text ? text.toString() : value;
+    }
+}

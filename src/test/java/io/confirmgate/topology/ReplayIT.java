@@ -1,0 +1,169 @@
+package io.confirmgate.topology;
+
+import static io.confirmgate.testing.Gateway.queuePath;
+import static io.confirmgate.testing.Tools.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Delivery;
+import io.confirmgate.testing.Broker;
+import io.confirmgate.testing.Fault;
+import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.Route;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class ReplayIT {
+    private final Broker broker = Broker.shared();
+    private final Route park = broker.route("quorum", "#");
+    private final Route home = broker.route("classic", "bound");
+    private final Gateway gateway = Gateway.on(broker)
+            .set("confirmgate.unroutable.park-exchange", park.exchange())
+            .client("shop", "key", "exchange:" + home.exchange() + ":#,queue:" + park.queue());
+
+    @AfterEach
+    void stop() {
+        gateway.close();
+    }
+
+    @Test
+    void aMendedMessageArrivesAsItWouldHaveAndOneThatIsStillUnroutableStays() {
+        gateway.start();
+        String item = """
+                {"exchange": "%s", "routingKey": "%s", "messageId": "m", "ttlMs": 600000, "priority": 2, "type": "t", "json": [1],\
+                 "headers": {"n": 1, "d": 0.5, "none": null, "deep": {"list": ["é", true]}}}
+                """;
+        batch(item.formatted(home.exchange(), "mended") + item.formatted(home.exchange(), "hopeless"));
+        broker.bind(home.exchange(), home.queue(), "mended");
+        batch(item.formatted(home.exchange(), "mended"));
+        Delivery direct = broker.drain(home.queue()).get(0);
+
+        assertThat(gateway.run(0, "replay-parked", park.queue(), "--dry-run"))
+                .contains("1 would go to exchange '" + home.exchange() + "' with key 'mended'", "2 parked");
+        assertThat(broker.depth(home.queue())).isZero();
+        awaitParked(2);
+        assertThat(gateway.run(1, "replay-parked", park.queue()))
+                .contains("1 stayed (unroutable)", "2 parked: 1 replayed, 1 stayed");
+
+        List<Delivery> replayed = broker.drain(home.queue());
+        assertThat(replayed).hasSize(1);
+        assertThat(replayed.get(0).getProperties()).isEqualTo(direct.getProperties());
+        assertThat(replayed.get(0).getBody()).isEqualTo(direct.getBody());
+        awaitParked(1);
+        assertThat(broker.drain(park.queue())
+                        .get(0)
+                        .getProperties()
+                        .getHeaders()
+                        .get("x-confirmgate-routing-key"))
+                .hasToString("hopeless");
+    }
+
+    @Test
+    void aCopyOutlivesMoreRunsThanItsQueuesDeliveryLimitAndOneFromRelease010IsReplayed() {
+        String parked = broker.queue("quorum", Map.of("x-delivery-limit", 2));
+        broker.onChannel(channel -> {
+            Map<String, Object> headers = Map.of(
+                    "x-confirmgate-exchange",
+                    home.exchange(),
+                    "x-confirmgate-routing-key",
+                    "old",
+                    "x-confirmgate-reply-code",
+                    312L,
+                    "x-confirmgate-reply-text",
+                    "NO_ROUTE",
+                    "tenant",
+                    "a");
+            channel.confirmSelect();
+            channel.basicPublish(
+                    "",
+                    parked,
+                    new AMQP.BasicProperties.Builder()
+                            .messageId("m")
+                            .deliveryMode(2)
+                            .headers(headers)
+                            .build(),
+                    new byte[1]);
+            return channel.waitForConfirms();
+        });
+        for (int run = 0; run < 4; run++) {
+            eventually().until(() -> broker.depth(parked) == 1);
+            gateway.run(1, "replay-parked", parked);
+        }
+        broker.bind(home.exchange(), home.queue(), "old");
+
+        eventually().until(() -> broker.depth(parked) == 1);
+        assertThat(gateway.run(0, "replay-parked", parked)).contains("1 replayed");
+        assertThat(broker.drain(home.queue())
+                        .get(0)
+                        .getProperties()
+                        .getHeaders()
+                        .toString())
+                .isEqualTo("{tenant=a}");
+    }
+
+    @Test
+    void aCallerCannotForgeACopyToGetPastItsGrants() {
+        String secret = broker.queue();
+        gateway.start()
+                .post(
+                        queuePath(park.queue()) + "?header.x-confirmgate-exchange=&header.x-confirmgate-routing-key="
+                                + secret,
+                        "",
+                        "Authorization",
+                        "Bearer key");
+
+        assertThat(gateway.run(1, "replay-parked", park.queue())).contains("1 stayed, as they are not parked copies");
+        assertThat(broker.depth(secret)).isZero();
+        awaitParked(1);
+    }
+
+    @Test
+    void killingItWhileItWaitsForTheBrokerLosesNothing() {
+        gateway.start();
+        batch(IntStream.range(0, 1000)
+                .mapToObj(i ->
+                        "{\"exchange\": \"%s\", \"routingKey\": \"late\", \"messageId\": \"m%d\", \"text\": \"\"}\n"
+                                .formatted(home.exchange(), i))
+                .collect(Collectors.joining()));
+        gateway.kill();
+        broker.bind(home.exchange(), home.queue(), "late");
+
+        try (Fault stuck = broker.suspend(home.queue())) {
+            gateway.launch("replay-parked", park.queue());
+            eventually().until(() -> broker.depth(park.queue()) <= 800);
+            gateway.kill();
+        }
+        awaitParked(1000);
+        gateway.launch("replay-parked", park.queue());
+        eventually().until(() -> broker.depth(home.queue()) > 250);
+        gateway.kill();
+        eventually()
+                .until(() -> broker.ctl("list_connections", "client_properties")
+                        .lines()
+                        .noneMatch(line -> line.contains("confirmgate-replay")));
+        gateway.run(0, "replay-parked", park.queue());
+
+        assertThat(new HashSet<>(broker.drainIds(home.queue()))).hasSize(1000);
+        assertThat(broker.depth(park.queue())).isZero();
+    }
+
+    @Test
+    void aWrongQueueOrBrokerIsAnErrorThatNamesIt() {
+        assertThat(gateway.run(1, "replay-parked", "no-such-queue")).contains("no queue 'no-such-queue'");
+        assertThat(gateway.run(1, "replay-parked", park.queue(), "--broker", "eu"))
+                .contains("no broker 'eu'");
+    }
+
+    private void batch(String items) {
+        gateway.post("/v1/batches", items, "Authorization", "Bearer key", "Content-Type", "application/x-ndjson");
+    }
+
+    private void awaitParked(int copies) {
+        eventually().until(() -> broker.depth(park.queue()) == copies);
+    }
+}
