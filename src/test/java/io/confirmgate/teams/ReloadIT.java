@@ -174,8 +174,9 @@ class ReloadIT {
         CertificateAuthority authority = new CertificateAuthority("variables");
         Identity first = authority.server("IP:" + LOOPBACK);
         secret.put(CLIENTS, shop);
-        gateway.set("quarkus.tls.key-store.pem.0.cert", first.certificate())
-                .set("quarkus.tls.key-store.pem.0.key", first.key())
+        gateway.set("quarkus.http.tls-configuration-name", "api")
+                .set("quarkus.tls.api.key-store.pem.0.cert", first.certificate())
+                .set("quarkus.tls.api.key-store.pem.0.key", first.key())
                 .start();
 
         for (int renewal = 0; renewal < 5; renewal++) {

@@ -115,7 +115,7 @@ class SeveralBrokersIT {
                             .statusCode(200)
                             .extract()
                             .jsonPath()
-                            .getMap("checks[0].data"))
+                            .getMap("checks.find { it.name == 'confirmgate' }.data"))
                     .containsEntry("brokerConnected", true)
                     .containsEntry("eu-west.brokerConnected", false);
             try (Fault alsoDown = wayToDefault.outage()) {

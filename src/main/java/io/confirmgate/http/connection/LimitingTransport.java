@@ -5,6 +5,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
 import io.quarkus.arc.Arc;
+import io.quarkus.runtime.annotations.RegisterForReflection;
 import io.vertx.core.impl.VertxBuilder;
 import io.vertx.core.impl.transports.JDKTransport;
 import io.vertx.core.net.NetServerOptions;
@@ -14,6 +15,7 @@ import io.vertx.core.spi.VertxServiceProvider;
  * Puts each connection under its port's limits as it is accepted. Quarkus's own limit on connections begins only with a
  * complete request, and it has no earlier hook, so Vert.x loads this as a service.
  */
+@RegisterForReflection // The native executable also looks it up while it runs, to read certificates.
 public final class LimitingTransport extends JDKTransport implements VertxServiceProvider {
     @Override
     public void init(VertxBuilder builder) {
