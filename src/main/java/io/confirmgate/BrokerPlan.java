@@ -93,7 +93,7 @@ public record BrokerPlan(
                     connection, topology, topology.read(topologyPrefix, readable ? connection.vhost() : "/", sources));
             if (readable && running != null && !running.connection.isSameBrokerAs(connection)) {
                 // Nor may the old broker get the new one's login or topology.
-                needRestart.add(connectionPrefix + "uri");
+                needRestart.add(connectionPrefix + "uri (and with it all of that broker's settings)");
                 return running;
             }
             return plan;

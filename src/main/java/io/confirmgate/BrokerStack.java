@@ -65,11 +65,7 @@ final class BrokerStack implements Publisher {
         layers.publish(attempts);
     }
 
-    boolean serves(BrokerPlan other) {
-        return plan.connection().isSameBrokerAs(other.connection());
-    }
-
-    /** The connection stays, and the next one uses the new login and certificates. */
+    /** The connection stays, and the next one uses the new nodes, login and certificates. */
     void update(String name, BrokerPlan next) {
         boolean sameChecks = plan.checksLike(next);
         plan = next;

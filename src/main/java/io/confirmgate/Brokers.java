@@ -4,10 +4,12 @@ import io.confirmgate.access.AccessRules;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
+import io.confirmgate.rabbitmq.BrokerSettings;
 import io.confirmgate.rabbitmq.RabbitPublisher;
 import io.confirmgate.telemetry.BrokerHealth;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -27,6 +29,9 @@ final class Brokers implements Publisher {
     private final Map<String, BrokerStack> stacks = new ConcurrentHashMap<>();
     /** Removed from the settings, and open until the requests that began before that are over. */
     private final Map<String, Object> retiring = new ConcurrentHashMap<>();
+
+    /** What each name last stood for, even if it has been removed since. */
+    private final Map<String, BrokerSettings> lastKnown = new HashMap<>();
 
     Brokers(BrokerStack.Shared shared) {
         this.shared = shared;
@@ -55,7 +60,9 @@ final class Brokers implements Publisher {
         plans.forEach((name, plan) -> {
             retiring.remove(name);
             BrokerStack stack = stacks.get(name);
-            if (stack != null && stack.serves(plan)) {
+            BrokerSettings before = lastKnown.put(name, plan.connection());
+            boolean same = before == null || before.isSameBrokerAs(plan.connection());
+            if (stack != null && same) {
                 if (stack.isUpToDate()) {
                     inService.add(stack);
                 }
@@ -64,6 +71,9 @@ final class Brokers implements Publisher {
             }
             if (stack != null) {
                 stack.close();
+            }
+            if (!same) {
+                shared.table().forgetBroker(name);
             }
             stack = new BrokerStack(name, plan, shared);
             stacks.put(name, stack);

@@ -72,13 +72,21 @@ class Lifecycle implements HttpServerOptionsCustomizer {
     private void renewCertificates(Settings running, Settings next) {
         next.certificates().forEach((name, renewed) -> {
             NamedTls old = running.certificates().get(name);
-            if (old != null && !old.version().equals(renewed.version())) {
-                tls.get(name)
-                        .filter(TlsConfiguration::reload)
-                        .ifPresent(reloaded -> ports.gate()
-                                .keepShutDuring(() -> renewals.fire(new CertificateUpdatedEvent(name, reloaded))));
+            // Other file names need a restart, which is logged as such.
+            if (old != null
+                    && old.files().equals(renewed.files())
+                    && !old.version().equals(renewed.version())) {
+                tls.get(name).ifPresent(registered -> renew(name, registered));
             }
         });
+    }
+
+    private void renew(String name, TlsConfiguration registered) {
+        if (!registered.reload()) {
+            throw new IllegalStateException(
+                    "Quarkus cannot read the files that quarkus.tls." + name + " had at the start");
+        }
+        ports.gate().keepShutDuring(() -> renewals.fire(new CertificateUpdatedEvent(name, registered)));
     }
 
     /** Quarkus keeps both ports open until this returns. */

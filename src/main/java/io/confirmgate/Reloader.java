@@ -5,6 +5,8 @@ import io.confirmgate.settings.Sources;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
@@ -65,8 +67,9 @@ public final class Reloader {
                 Thread.sleep(interval.toMillis());
                 FileSnapshot seen = lastTried.retake();
                 if (!seen.isSameAs(lastTried)) {
-                    Thread.sleep(Math.min(interval.toMillis(), QUIET_FOR.toMillis()));
-                    reload(seen, apply);
+                    Duration quiet = Collections.min(List.of(interval, QUIET_FOR));
+                    Thread.sleep(quiet.toMillis());
+                    reload(seen, quiet, apply);
                 }
             }
         } catch (InterruptedException stopping) {
@@ -75,7 +78,7 @@ public final class Reloader {
     }
 
     /** Does nothing if the files have changed again since they were {@code seen}. */
-    private void reload(FileSnapshot seen, Consumer<Settings> apply) {
+    private void reload(FileSnapshot seen, Duration quiet, Consumer<Settings> apply) throws InterruptedException {
         FileSnapshot files = seen;
         Settings next = null;
         String errors = "";
@@ -87,28 +90,34 @@ public final class Reloader {
         } catch (RuntimeException e) {
             errors = String.valueOf(e.getMessage());
         }
+        if (!seen.covers(files)) {
+            Thread.sleep(quiet.toMillis());
+        }
         if (!seen.retake().isSameAs(seen) || !files.retake().isSameAs(files)) {
             return;
         }
-        lastTried = files;
-        if (next != null) {
-            applyAndLog(next, apply);
-            lastGood = files;
-        } else if (!errors.equals(loggedErrors)) {
+        if (next == null) {
+            lastTried = files;
+        } else {
+            try {
+                apply.accept(next);
+                applied(next, files);
+            } catch (RuntimeException e) {
+                // The files still count as changed, so the next look tries again.
+                errors = "They could not be applied: " + e;
+            }
+        }
+        if (!errors.isEmpty() && !errors.equals(loggedErrors)) {
             LOG.errorf("The settings have changed and are wrong, so the last good ones stay in force:%n%s", errors);
         }
         loggedErrors = errors;
-        valid = next != null;
+        valid = errors.isEmpty();
     }
 
-    private void applyAndLog(Settings next, Consumer<Settings> apply) {
-        try {
-            apply.accept(next);
-        } catch (RuntimeException e) {
-            // Nothing else would ever reload, so this thread must outlive any fault.
-            LOG.error("The new settings could not all be applied", e);
-        }
+    private void applied(Settings next, FileSnapshot files) {
         settings = next;
+        lastGood = files;
+        lastTried = files;
         LOG.info("Reloaded the settings");
         if (!next.needRestart().isEmpty()) {
             LOG.warnf("These changes need a restart to take effect: %s", String.join(", ", next.needRestart()));

@@ -79,8 +79,11 @@ public record Settings(
         Set<String> needRestart = new TreeSet<>();
         Map<String, BrokerPlan> brokers =
                 BrokerPlan.readAll(mapped, sources, running == null ? Map.of() : running.dialled(), needRestart);
-        AccessRules access =
-                new AccessRules(mapped.getConfigMapping(AccessSettings.class), sources, vhostsOf(brokers, problems));
+        AccessRules access = new AccessRules(
+                mapped.getConfigMapping(AccessSettings.class),
+                sources,
+                vhostsOf(brokers, problems),
+                running == null ? null : running.access);
         Map<String, String> fixed = new TreeMap<>(sources.quarkusSettings());
         filled.values()
                 .forEach((name, value) -> fixed.compute(
@@ -89,7 +92,7 @@ public record Settings(
                 "confirmgate.idempotency.redis-uri",
                 String.valueOf(idempotency.redisUri().isPresent()));
         if (running != null) {
-            access.requireNoWiderThan(running.access);
+
             Stream.concat(fixed.keySet().stream(), running.fixed.keySet().stream())
                     .filter(name -> !Objects.equals(fixed.get(name), running.fixed.get(name)))
                     // A broker that comes or goes brings all its settings with it.

@@ -68,6 +68,7 @@ class SettingsTest {
             CONFIRMGATE_BROKERS_EU_URI=amqp://me:hunter2@ | confirmgate.brokers.eu.uri
             CONFIRMGATE_BROKERS_EU_TOPOLOGY_MODE=verify | confirmgate.brokers.eu.topology.file
             CONFIRMGATE_BROKERS_DEFAULT_URI=amqp://a | Choose another
+            QUARKUS_CONFIG_LOCATIONS=pom.xml | does not end in .properties
             CONFIRMGATE_CLIENTS=orders | no such setting
             QUARKUS_HTTP_HOST=0.0.0.0 | confirmgate.auth.anonymous
             """)

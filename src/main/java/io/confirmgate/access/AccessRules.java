@@ -34,7 +34,7 @@ public final class AccessRules {
     private static final String AUDIENCE = "quarkus.oidc.token.audience";
     private static final String ISSUER = "quarkus.oidc.token.issuer";
 
-    private final AccessSettings settings;
+    private final ClientAuth clientCertificates;
     private final Sources quarkus;
     private final Problems problems;
     private final boolean tokensEnabled;
@@ -43,16 +43,29 @@ public final class AccessRules {
 
     private final Map<String, String> vhosts;
 
-    /** {@code vhosts} has that of each broker, by its name. */
-    public AccessRules(AccessSettings settings, Sources quarkus, Map<String, String> vhosts) {
+    /**
+     * Notes what is wrong as problems.
+     *
+     * @param vhosts that of each broker, by its name
+     * @param running null unless this is a reload, which cannot change the kinds of proof that the server takes
+     */
+    public AccessRules(
+            AccessSettings settings, Sources quarkus, Map<String, String> vhosts, @Nullable AccessRules running) {
         this.vhosts = vhosts;
-        this.settings = settings;
+        this.clientCertificates = running == null ? settings.clientCertificates() : running.clientCertificates;
         this.quarkus = quarkus;
         this.problems = quarkus.problems();
-        this.tokensEnabled = "true".equals(quarkus.expanded(Switches.OIDC_ENABLED));
+        boolean tokensWanted = "true".equals(quarkus.expanded(Switches.OIDC_ENABLED));
+        this.tokensEnabled = running == null ? tokensWanted : running.tokensEnabled;
         new TreeMap<>(settings.clients()).forEach((name, client) -> clients.add(read(name, client)));
-        if (tokensEnabled) {
+        if (tokensWanted && tokensEnabled) {
             requireTokenChecks();
+        }
+        if (clients.isEmpty() && running != null && !running.clients.get(0).isAnonymous()) {
+            // A file that loses its clients is far more often an accident than a wish to let everyone in.
+            problems.add(
+                    setting("NAME", "key-sha256"),
+                    "no client is left, and only a restart can make the gateway need no key");
         }
         if (!settings.anonymous() && clients.isEmpty()) {
             requireLoopback();
@@ -67,21 +80,12 @@ public final class AccessRules {
         return List.copyOf(clients);
     }
 
-    /** A file that loses its clients is far more often an accident than a wish to let everyone in. */
-    public void requireNoWiderThan(AccessRules running) {
-        if (clients.get(0).isAnonymous() && !running.clients.get(0).isAnonymous()) {
-            problems.add(
-                    setting("NAME", "key-sha256"),
-                    "no client is left, and only a restart can make the gateway need no key");
-        }
-    }
-
     public boolean tokensEnabled() {
         return tokensEnabled;
     }
 
     public ClientAuth clientCertificates() {
-        return settings.clientCertificates();
+        return clientCertificates;
     }
 
     private Client read(String name, ClientSettings given) {
@@ -94,10 +98,10 @@ public final class AccessRules {
             problems.add(keys, "a client needs a key, a jwt-subject or a certificate-subject");
         }
         if (given.jwtSubject().isPresent() && !tokensEnabled) {
-            problems.add(token, "tokens are off until quarkus.oidc.auth-server-url is set");
+            problems.add(token, "tokens are off until the gateway starts with quarkus.oidc.auth-server-url");
         }
-        if (given.certificateSubject().isPresent() && settings.clientCertificates() == ClientAuth.NONE) {
-            problems.add(certificate, "needs confirmgate.auth.client-certificates=request or required");
+        if (given.certificateSubject().isPresent() && clientCertificates == ClientAuth.NONE) {
+            problems.add(certificate, "needs a start with confirmgate.auth.client-certificates=request or required");
         }
         String broker = given.broker().orElse(DEFAULT_BROKER);
         if (!vhosts.containsKey(broker)) {

@@ -70,6 +70,11 @@ public final class RetryTable {
         return ids != null && ids.mayBeStored(key);
     }
 
+    /** For a name that has come to stand for another broker, which has none of the messages. */
+    public synchronized void forgetBroker(String name) {
+        clients.keySet().removeIf(sender -> sender.broker().equals(name));
+    }
+
     public synchronized long size() {
         return count()
                 + clients.values().stream().mapToLong(ClientIds::inFlight).sum();

@@ -44,6 +44,8 @@ record BrokerConnection(BrokerAddress address, Connection amqp, BrokerSocket soc
         factory.setHandshakeTimeout(HANDSHAKE_TIMEOUT_MS);
         factory.setChannelRpcTimeout(rpcTimeoutMs);
         factory.setTrafficListener(traffic);
+        // The listener hears a reply first, and the library would then hand that reply to the next request.
+        factory.setChannelShouldCheckRpcResponseType(true);
         // All that comes in is our own messages, returned, and the gateway's limit on those may be above the library's.
         factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
         try {

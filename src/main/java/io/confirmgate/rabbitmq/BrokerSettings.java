@@ -9,6 +9,8 @@ import io.smallrye.config.WithName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -47,10 +49,11 @@ public interface BrokerSettings {
         return tls().map(NamedTls::context).orElse(null);
     }
 
-    /** Whether both name the same nodes and vhost, whatever their logins. */
+    /** Whether both name one vhost and have a node in common, as when a cluster has grown. */
     default boolean isSameBrokerAs(BrokerSettings other) {
+        Set<String> nodes = addresses().stream().map(BrokerAddress::toString).collect(Collectors.toSet());
         return vhost().equals(other.vhost())
-                && BrokerIdentity.of(addresses(), null).equals(BrokerIdentity.of(other.addresses(), null));
+                && other.addresses().stream().map(BrokerAddress::toString).anyMatch(nodes::contains);
     }
 
     /** Returns whether the URIs can be read. The settings' names start with {@code prefix}. */

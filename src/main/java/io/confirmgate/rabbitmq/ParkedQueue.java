@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * process dies.
  */
 public final class ParkedQueue implements AutoCloseable {
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
     private static final String DELIVERY_COUNT = "x-delivery-count";
     /** What a queue adds as it delivers or dead-letters a message. */
     private static final Pattern BROKERS_OWN =
@@ -36,10 +38,25 @@ public final class ParkedQueue implements AutoCloseable {
     /**
      * A message that has been read, and is still in the queue.
      *
-     * @param copy null if it is no message that the gateway could have published
-     * @param counted whether the queue is counting its deliveries, and may drop it at some limit
      */
-    public record Taken(long tag, @Nullable Message copy, boolean counted) {}
+    public static final class Taken {
+        private final GetResponse delivery;
+        private final @Nullable Message copy;
+
+        private Taken(GetResponse delivery, @Nullable Message copy) {
+            this.delivery = delivery;
+            this.copy = copy;
+        }
+
+        /** Null if it is no message that the gateway could have published. */
+        public @Nullable Message copy() {
+            return copy;
+        }
+
+        public int size() {
+            return delivery.getBody().length + (copy == null ? 0 : copy.size() - copy.body().length);
+        }
+    }
 
     private final BrokerConnection connection;
     private final Channel channel;
@@ -48,9 +65,7 @@ public final class ParkedQueue implements AutoCloseable {
     public ParkedQueue(BrokerSettings settings, String queue) throws IOException {
         this.queue = queue;
         try {
-            this.connection = new Dialer(
-                            () -> settings, "confirmgate-replay", Duration.ofSeconds(30), TrafficListener.NO_OP)
-                    .dial();
+            this.connection = new Dialer(() -> settings, "confirmgate-replay", TIMEOUT, TrafficListener.NO_OP).dial();
         } catch (IOException e) {
             throw new IOException("Cannot connect to the broker: " + e.getMessage(), e);
         }
@@ -68,21 +83,61 @@ public final class ParkedQueue implements AutoCloseable {
         if (got == null) {
             return null;
         }
-        Map<String, Object> headers = Objects.requireNonNullElse(got.getProps().getHeaders(), Map.of());
-        boolean counted = headers.get(DELIVERY_COUNT) instanceof Number count && count.longValue() > 0;
         try {
-            return new Taken(
-                    got.getEnvelope().getDeliveryTag(), messageOf(got.getProps(), headers, got.getBody()), counted);
+            return new Taken(got, messageOf(got.getProps(), headersOf(got), got.getBody()));
         } catch (Refusal foreign) {
-            return new Taken(got.getEnvelope().getDeliveryTag(), null, counted);
+            return new Taken(got, null);
         }
+    }
+
+    /**
+     * Leaves these in the queue. A quorum queue drops a message that has been delivered too often, so one whose
+     * deliveries it is counting is replaced by a fresh copy.
+     */
+    public void leave(List<Taken> staying) throws IOException {
+        List<Taken> counted = staying.stream()
+                .filter(taken ->
+                        headersOf(taken.delivery).get(DELIVERY_COUNT) instanceof Number count && count.longValue() > 0)
+                .toList();
+        if (counted.isEmpty()) {
+            return;
+        }
+        try {
+            channel.confirmSelect();
+            for (Taken taken : counted) {
+                Map<String, Object> headers = new HashMap<>(headersOf(taken.delivery));
+                headers.remove(DELIVERY_COUNT);
+                // The broker takes a user_id only from that user.
+                channel.basicPublish(
+                        "",
+                        queue,
+                        taken.delivery
+                                .getProps()
+                                .builder()
+                                .headers(headers)
+                                .userId(null)
+                                .build(),
+                        taken.delivery.getBody());
+            }
+            channel.waitForConfirmsOrDie(TIMEOUT.toMillis());
+        } catch (IOException | InterruptedException | TimeoutException | RuntimeException e) {
+            throw new IOException(
+                    "Stopped, because the messages that stay could not be renewed, and each run brings them nearer to the queue's delivery limit: "
+                            + Amqp.describe(e),
+                    e);
+        }
+        remove(counted);
+    }
+
+    private static Map<String, Object> headersOf(GetResponse delivery) {
+        return Objects.requireNonNullElse(delivery.getProps().getHeaders(), Map.of());
     }
 
     /** Returns once the broker has dealt with it. */
     public void remove(List<Taken> sent) throws IOException {
         ask(() -> {
             for (Taken taken : sent) {
-                channel.basicAck(taken.tag, false);
+                channel.basicAck(taken.delivery.getEnvelope().getDeliveryTag(), false);
             }
             return channel.messageCount(queue);
         });

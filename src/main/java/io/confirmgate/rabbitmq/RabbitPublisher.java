@@ -27,7 +27,7 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     /** A reply that the library stops waiting for would still come, and be taken for another's. The scheduler has its own limit. */
     private static final Duration NO_RPC_TIMEOUT = Duration.ofDays(20);
 
-    private final List<BrokerAddress> addresses;
+    private final Supplier<BrokerSettings> settings;
     private final Patience patience;
     private final ChannelLimit channelLimit;
     private final LongConsumer confirmNanos;
@@ -47,18 +47,21 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
     public RabbitPublisher(
             Supplier<BrokerSettings> settings, Duration timeout, Duration giveUpAfter, LongConsumer confirmNanos) {
         this(
-                settings.get(),
+                settings,
                 Patience.of(timeout, giveUpAfter),
                 confirmNanos,
                 new Dialer(settings, "confirmgate", NO_RPC_TIMEOUT, TrafficListener.NO_OP)::dial);
     }
 
     RabbitPublisher(
-            BrokerSettings settings, Patience patience, LongConsumer confirmNanos, Callable<BrokerConnection> dialer) {
+            Supplier<BrokerSettings> settings,
+            Patience patience,
+            LongConsumer confirmNanos,
+            Callable<BrokerConnection> dialer) {
         this.patience = patience;
-        this.channelLimit = new ChannelLimit(settings.maxChannels());
-        this.addresses = settings.addresses();
-        this.identity = BrokerIdentity.of(addresses, null);
+        this.channelLimit = new ChannelLimit(settings.get().maxChannels());
+        this.settings = settings;
+        this.identity = BrokerIdentity.of(settings.get().addresses(), null);
         this.confirmNanos = confirmNanos;
         this.dialer = dialer;
     }
@@ -146,7 +149,11 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
                 backoff = Math.min(backoff * 2, LONGEST_BACKOFF_MS);
             }
         } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
+            // The close may have come while this connection was being made.
+            PublishingConnection last = connection;
+            if (last != null && !last.isLost()) {
+                last.close();
+            }
         }
     }
 
@@ -166,7 +173,8 @@ public final class RabbitPublisher implements Publisher, AutoCloseable {
             PublishingConnection opened = new PublishingConnection(dialled, channelLimit, patience, confirmNanos);
             opened.start();
             identity = BrokerIdentity.of(
-                    addresses, dialled.amqp().getServerProperties().get("cluster_name"));
+                    settings.get().addresses(),
+                    dialled.amqp().getServerProperties().get("cluster_name"));
             LOG.infof(
                     "Connected to %s, vhost %s",
                     dialled.address(), dialled.address().vhost());

@@ -4,6 +4,7 @@ import io.confirmgate.message.Digest;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.quarkus.tls.runtime.TrustAllOptions;
 import io.quarkus.tls.runtime.config.KeyStoreConfig;
+import io.quarkus.tls.runtime.config.PemCertsConfig;
 import io.quarkus.tls.runtime.config.TlsBucketConfig;
 import io.quarkus.tls.runtime.config.TlsConfig;
 import io.quarkus.tls.runtime.config.TrustStoreConfig;
@@ -16,9 +17,13 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.TrustOptions;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.Signature;
+import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,7 +31,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
@@ -85,8 +92,21 @@ public final class Certificates {
     }
 
     private NamedTls load(String name, TlsBucketConfig bucket, FileSnapshot files) {
-        List<Digest> contents = filesOf(bucket, files).stream().map(files::add).toList();
+        List<Path> named = filesOf(bucket);
+        Stream<Path> inFolders = bucket
+                .trustStore()
+                .flatMap(TrustStoreConfig::pem)
+                .flatMap(PemCertsConfig::certDirs)
+                .orElse(List.of())
+                .stream()
+                .flatMap(folder -> files.addFolder(folder).stream());
+        List<Digest> contents =
+                Stream.concat(named.stream(), inFolders).map(files::add).toList();
         try {
+            for (Path revoked : bucket.certificateRevocationList().orElse(List.of())) {
+                CertificateFactory.getInstance("X.509")
+                        .generateCRL(new ByteArrayInputStream(Files.readAllBytes(revoked)));
+            }
             KeyCertOptions keys =
                     bucket.keyStore().map(store -> keysIn(store, name)).orElse(null);
             TrustOptions trust = bucket.trustAll()
@@ -106,10 +126,14 @@ public final class Certificates {
                     keys,
                     trust,
                     context,
+                    Set.copyOf(named),
                     Digest.begin().add(contents.toString()).finish());
         } catch (Exception e) {
             throw new IllegalArgumentException(
-                    e.getMessage() + (e.getCause() == null ? "" : " (" + e.getCause() + ")"), e);
+                    (e instanceof IOException ? "cannot read " : "")
+                            + e.getMessage()
+                            + (e.getCause() == null ? "" : " (" + e.getCause() + ")"),
+                    e);
         }
     }
 
@@ -146,7 +170,7 @@ public final class Certificates {
         }
     }
 
-    private static List<Path> filesOf(TlsBucketConfig bucket, FileSnapshot snapshot) {
+    private static List<Path> filesOf(TlsBucketConfig bucket) {
         List<Path> files = new ArrayList<>(bucket.certificateRevocationList().orElse(List.of()));
         bucket.keyStore().ifPresent(store -> {
             store.pem()
@@ -157,10 +181,7 @@ public final class Certificates {
             store.jks().ifPresent(jks -> files.add(jks.path()));
         });
         bucket.trustStore().ifPresent(store -> {
-            store.pem().ifPresent(pem -> {
-                files.addAll(pem.certs().orElse(List.of()));
-                pem.certDirs().orElse(List.of()).forEach(folder -> files.addAll(snapshot.addFolder(folder)));
-            });
+            store.pem().ifPresent(pem -> files.addAll(pem.certs().orElse(List.of())));
             store.p12().ifPresent(p12 -> files.add(p12.path()));
             store.jks().ifPresent(jks -> files.add(jks.path()));
         });

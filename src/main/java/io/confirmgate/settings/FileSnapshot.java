@@ -45,6 +45,10 @@ public final class FileSnapshot {
         return files.equals(other.files);
     }
 
+    public boolean covers(FileSnapshot other) {
+        return files.keySet().containsAll(other.files.keySet());
+    }
+
     /** Finds properties files that are valid as they stand, but look as if their writer had stopped partway. */
     public void findUnfinished(FileSnapshot lastGood, Problems problems) {
         List<String> found = new ArrayList<>();
@@ -55,19 +59,30 @@ public final class FileSnapshot {
             if (was == null || is == null || was.isBlank()) {
                 return;
             }
-            String lastLine = is.substring(is.lastIndexOf('\n') + 1);
+
             if (is.isBlank()) {
                 found.add(file + " has become empty. To remove all that it held, leave a comment in it");
-            } else if (!lastLine.isBlank()
-                    && was.endsWith("\n")
-                    && was.lines().noneMatch(lastLine::equals)
-                    && was.lines().anyMatch(line -> line.startsWith(lastLine))) {
+            } else if (isCutShort(was, is)) {
                 found.add(file + " stops in the middle of a line. If that line is whole, end it with a line break");
             }
         });
         if (!found.isEmpty()) {
             problems.add(SettingsFiles.LOCATIONS, String.join("; ", found));
         }
+    }
+
+    // Some editors end no file with a line break, so that alone proves nothing. Something must be missing too.
+    private static boolean isCutShort(String was, String is) {
+        String lastLine = is.substring(Math.max(is.lastIndexOf('\n'), is.lastIndexOf('\r')) + 1);
+        if (lastLine.isBlank() || !was.endsWith("\n") || was.lines().anyMatch(lastLine::equals)) {
+            return false;
+        }
+        List<String> settings = was.lines().filter(line -> line.contains("=")).toList();
+        return was.lines().anyMatch(line -> line.startsWith(lastLine))
+                || (!settings.isEmpty()
+                        && !is.contains(settings.get(settings.size() - 1)
+                                .split("=", 2)[0]
+                                .strip()));
     }
 
     private static Content contentOf(Path file) {

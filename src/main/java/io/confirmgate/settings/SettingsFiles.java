@@ -34,6 +34,10 @@ final class SettingsFiles {
             try {
                 for (Path file : Files.isDirectory(path) ? propertiesFilesIn(path, sources.files()) : List.of(path)) {
                     sources.files().add(file);
+                    if (Files.isRegularFile(file) && !file.toString().endsWith(".properties")) {
+                        problems.add(LOCATIONS, file + " would be ignored, since its name does not end in .properties");
+                        continue;
+                    }
                     findRepeats(file, problems);
                 }
             } catch (IOException e) {

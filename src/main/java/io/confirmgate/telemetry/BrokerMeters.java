@@ -1,8 +1,8 @@
 package io.confirmgate.telemetry;
 
 import io.confirmgate.rabbitmq.RabbitPublisher;
+import io.confirmgate.topology.AlternateQueue;
 import io.confirmgate.topology.Auditor;
-import io.confirmgate.topology.TopologyReport;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -103,13 +103,13 @@ public final class BrokerMeters {
         }
     }
 
-    public Consumer<TopologyReport> alternateQueueDepths() {
+    public Consumer<List<AlternateQueue>> alternateQueueDepths() {
         MultiGauge depths = MultiGauge.builder("confirmgate.alternate.queue.messages")
                 .description("Messages ready in the queues behind an exchange's alternate exchange")
                 .tags(tags)
                 .register(registry);
-        return report -> depths.register(
-                report.alternateQueues().stream()
+        return queues -> depths.register(
+                queues.stream()
                         .<MultiGauge.Row<?>>map(it -> MultiGauge.Row.of(
                                 Tags.of("exchange", it.exchange(), "queue", it.queue()), it::messages))
                         .toList(),

@@ -9,6 +9,7 @@ import io.confirmgate.topology.Definitions.Item;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -29,7 +30,7 @@ public final class Auditor implements AutoCloseable {
             Reason.TOPOLOGY_INCOMPLETE, "The topology has not been checked yet on this broker connection.");
 
     private final RabbitPublisher broker;
-    private final Consumer<TopologyReport> reports;
+    private final Consumer<List<AlternateQueue>> depths;
     private final TopologyLog log;
     private final AtomicLong repairs = new AtomicLong();
     private final Thread thread = new Thread(this::checkUntilClosed, "topology-auditor");
@@ -50,9 +51,9 @@ public final class Auditor implements AutoCloseable {
             TopologySettings settings,
             BrokerSettings login,
             RabbitPublisher broker,
-            Consumer<TopologyReport> reports) {
+            Consumer<List<AlternateQueue>> depths) {
         this.broker = broker;
-        this.reports = reports;
+        this.depths = depths;
         this.wanted = new TopologyCheck(file.listed(), settings, login, repairs::incrementAndGet);
         this.log = new TopologyLog(name);
         log.opened(file);
@@ -134,6 +135,8 @@ public final class Auditor implements AutoCloseable {
                         && (connection != triedConnection || !check.equals(last) || System.nanoTime() - due >= 0)) {
                     if (last != null && !last.equals(check)) {
                         last.close();
+                        MissingRoutes known = routes;
+                        routes = known == null ? null : known.within(check.listed);
                     }
                     tries = connection == triedConnection ? tries + 1 : 1;
                     triedConnection = connection;
@@ -160,15 +163,19 @@ public final class Auditor implements AutoCloseable {
                 checkedConnection = settled ? connection : checkedConnection;
             });
             managementUp = check.usesManagement() && result.managementFailure() == null;
-            long cycle = 0;
-            if (result.report() != null) {
-                report = result.report();
-                reports.accept(report);
+            due = start
+                    + Math.max(
+                            check.interval.toNanos(),
+                            result.workNanos() * (result.redeclared() ? CYCLE_OF_DECLARING : CYCLE_OF_READING));
+            if (result.diff() != null) {
+                report = TopologyReport.of(result.diff());
                 lastSuccess = Instant.now();
-                cycle = (System.nanoTime() - start) * (result.redeclared() ? CYCLE_OF_DECLARING : CYCLE_OF_READING);
             }
-            due = start + Math.max(check.interval.toNanos(), cycle);
             log.checked(report, result.managementFailure());
+            checkedOnce = true;
+            if (result.diff() != null) {
+                depths.accept(check.readDepths(report.alternateQueues(), result.redeclared()));
+            }
             return true;
         } catch (IOException | RuntimeException e) {
             due = System.nanoTime() + RETRY_AFTER.toNanos();

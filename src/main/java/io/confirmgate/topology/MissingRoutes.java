@@ -44,7 +44,10 @@ final class MissingRoutes {
     /** The few routes that can lead a message to a missing one. Most messages need look at no others. */
     private final Map<Origin, List<Route>> leadingToMissing = new HashMap<>();
 
+    private final TopologyDiff diff;
+
     MissingRoutes(TopologyDiff diff) {
+        this.diff = diff;
         alternates = Map.copyOf(diff.alternates);
         known = Stream.concat(diff.listed.bindings().stream(), diff.presentBindings.stream())
                 .map(Binding::source)
@@ -62,6 +65,11 @@ final class MissingRoutes {
         if (!routes.isEmpty()) {
             diff.presentBindings.forEach(binding -> add(binding, diff.typeOf(binding.source()), false));
         }
+    }
+
+    /** Without the items that a changed file no longer lists. */
+    MissingRoutes within(Definitions listed) {
+        return diff.missing.retainAll(listed.items().collect(Collectors.toSet())) ? new MissingRoutes(diff) : this;
     }
 
     @Nullable

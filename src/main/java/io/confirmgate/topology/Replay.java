@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
@@ -91,7 +90,7 @@ public final class Replay {
                 break;
             }
             some.add(taken);
-            bytes += taken.copy() == null ? 0 : taken.copy().size();
+            bytes += taken.size();
         }
         return some;
     }
@@ -111,13 +110,11 @@ public final class Replay {
         }
         Map<Taken, Outcome> outcomes = dryRun ? Map.of() : publish(originals, broker);
         List<Taken> done = new ArrayList<>();
-        Map<Taken, Message> toRenew = new LinkedHashMap<>();
+
         originals.forEach((taken, original) -> {
             Outcome outcome = outcomes.get(taken);
             if (outcome != null && outcome.is(Kind.CONFIRMED)) {
                 done.add(taken);
-            } else if (taken.counted()) {
-                toRenew.put(taken, Objects.requireNonNull(taken.copy()));
             }
             count(
                     outcome == null
@@ -129,11 +126,7 @@ public final class Replay {
         });
         parked.remove(done);
         replayed += done.size();
-        // A quorum queue drops a message that has been delivered too often. A fresh copy starts its count again.
-        parked.remove(publish(toRenew, broker).entrySet().stream()
-                .filter(renewed -> renewed.getValue().is(Kind.CONFIRMED))
-                .map(Map.Entry::getKey)
-                .toList());
+        parked.leave(some.stream().filter(taken -> !done.contains(taken)).toList());
     }
 
     private Map<Taken, Outcome> publish(Map<Taken, Message> messages, RabbitPublisher broker) {

@@ -8,7 +8,11 @@ import io.confirmgate.topology.TopologySettings.Mode;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +26,13 @@ final class TopologyCheck implements AutoCloseable {
         void found(MissingRoutes routes, boolean settled);
     }
 
-    /** {@code report} is null if nothing could be learned, and {@code managementFailure} if the API was read or is not used. */
-    record Result(@Nullable TopologyReport report, @Nullable String managementFailure, boolean redeclared) {}
+    /**
+     * @param diff null if nothing could be learned
+     * @param managementFailure null if the API was read, or is not used
+     * @param workNanos how long the broker was kept busy
+     */
+    record Result(
+            @Nullable TopologyDiff diff, @Nullable String managementFailure, boolean redeclared, long workNanos) {}
 
     final Definitions listed;
     final Duration interval;
@@ -55,14 +64,17 @@ final class TopologyCheck implements AutoCloseable {
     }
 
     Result run(Listener listener) throws IOException, InterruptedException {
+        long start = System.nanoTime();
         TopologyDiff diff = new TopologyDiff(listed);
         String managementFailure = readInto(diff);
         boolean read = management != null && managementFailure == null;
         if (!read && mode == Mode.VERIFY) {
-            return new Result(null, managementFailure, false);
+            return new Result(null, managementFailure, false, 0);
         }
         Repairer repairer = new Repairer(declarer, diff, countRepair);
         if (!read) {
+            // Waiting for an API that did not answer was no work.
+            start = System.nanoTime();
             repairer.redeclare();
         } else if (mode == Mode.DECLARE && !diff.missing.isEmpty()) {
             diff.invalid.addAll(invalid);
@@ -76,8 +88,29 @@ final class TopologyCheck implements AutoCloseable {
             repairer.findConflicts();
             repairer.findUnlistedAlternates();
         }
-        return new Result(
-                TopologyReport.of(diff, queue -> depthOf(queue, read ? management : null)), managementFailure, !read);
+        return new Result(diff, managementFailure, !read, System.nanoTime() - start);
+    }
+
+    /** The depths of the queues behind alternate exchanges. A stuck one is waited for once, and ends the reading. */
+    List<AlternateQueue> readDepths(Map<String, Set<String>> queuesByExchange, boolean redeclared)
+            throws InterruptedException {
+        List<AlternateQueue> read = new ArrayList<>();
+        Map<String, Long> depths = new HashMap<>();
+        try {
+            for (Map.Entry<String, Set<String>> behind : queuesByExchange.entrySet()) {
+                for (String queue : behind.getValue()) {
+                    Long depth = depths.get(queue);
+                    depth = depth != null
+                            ? depth
+                            : redeclared || management == null ? declarer.depthOf(queue) : management.depthOf(queue);
+                    depths.put(queue, depth);
+                    read.add(new AlternateQueue(behind.getKey(), queue, depth));
+                }
+            }
+        } catch (IOException e) {
+            LOG.debug("A queue's depth could not be read", e);
+        }
+        return read;
     }
 
     @Override
@@ -94,17 +127,5 @@ final class TopologyCheck implements AutoCloseable {
         } catch (IOException e) {
             return "the management API cannot be read: " + e.getMessage();
         }
-    }
-
-    // One stuck queue must not fail the check.
-    private @Nullable Long depthOf(String queue, @Nullable ManagementApi api) {
-        try {
-            return api == null ? declarer.depthOf(queue) : api.depthOf(queue);
-        } catch (IOException e) {
-            LOG.debug("A queue's depth could not be read", e);
-        } catch (InterruptedException stopping) {
-            Thread.currentThread().interrupt();
-        }
-        return null;
     }
 }

@@ -6,42 +6,35 @@ import io.confirmgate.topology.Definitions.Binding;
 import io.confirmgate.topology.Definitions.Item;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the latest check found, for people and meters.
  *
+ * @param alternateQueues for each exchange that has an alternate exchange, the queues behind that
  * @param deadEnds describes each alternate exchange that leads to no queue
  */
 public record TopologyReport(
-        List<Item> missing, List<String> conflicts, List<AlternateQueue> alternateQueues, List<String> deadEnds) {
-    static final TopologyReport EMPTY = new TopologyReport(List.of(), List.of(), List.of(), List.of());
+        List<Item> missing, List<String> conflicts, Map<String, Set<String>> alternateQueues, List<String> deadEnds) {
+    static final TopologyReport EMPTY = new TopologyReport(List.of(), List.of(), Map.of(), List.of());
 
-    /** A queue that collects what {@code exchange} could not route. */
-    public record AlternateQueue(String exchange, String queue, long messages) {}
-
-    /** {@code depths} may not know a queue's, which is then left out. */
-    static TopologyReport of(TopologyDiff diff, Function<String, @Nullable Long> depths) {
-        List<AlternateQueue> alternateQueues = new ArrayList<>();
+    static TopologyReport of(TopologyDiff diff) {
+        Map<String, Set<String>> alternateQueues = new TreeMap<>();
         List<String> deadEnds = new ArrayList<>();
         Map<String, List<Binding>> bindings = diff.presentBindings.stream().collect(groupingBy(Binding::source));
-        Map<String, Optional<Long>> asked = new HashMap<>();
+
         diff.alternates.forEach((exchange, alternate) -> {
             // A policy for all exchanges makes the alternate its own. The default exchange leads wherever the key says.
             if (alternate.equals(exchange) || alternate.isEmpty()) {
                 return;
             }
             Set<String> queues = queuesBehind(alternate, bindings, diff.alternates);
-            queues.forEach(queue -> asked.computeIfAbsent(queue, name -> Optional.ofNullable(depths.apply(name)))
-                    .ifPresent(messages -> alternateQueues.add(new AlternateQueue(exchange, queue, messages))));
+            alternateQueues.put(exchange, queues);
             if (queues.isEmpty() && !diff.unreadExchanges.contains(alternate)) {
                 deadEnds.add("the alternate exchange '" + alternate + "' of '" + exchange + "' leads to no queue");
             }

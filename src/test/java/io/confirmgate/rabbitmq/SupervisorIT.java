@@ -21,7 +21,7 @@ class SupervisorIT {
         Dialer dialer = new Dialer(() -> settings, "tests", patience, TrafficListener.NO_OP);
         AtomicInteger tries = new AtomicInteger();
 
-        try (var publisher = new RabbitPublisher(settings, Patience.of(patience, patience), nanos -> {}, () -> {
+        try (var publisher = new RabbitPublisher(() -> settings, Patience.of(patience, patience), nanos -> {}, () -> {
             if (tries.incrementAndGet() == 1) {
                 throw new IllegalStateException("a fault that this test expects");
             }

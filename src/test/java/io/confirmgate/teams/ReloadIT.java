@@ -136,6 +136,10 @@ class ReloadIT {
                 "has become empty",
                 "# nobody\n",
                 "only a restart can make the gateway need no key",
+                shop + "confirmgate.clients.shop.jwt-subject=me\nquarkus.oidc.auth-server-url=http://127.0.0.1:1\n",
+                "tokens are off until the gateway starts",
+                team.substring(0, team.length() - 2),
+                "stops in the middle of a line",
                 shop.substring(0, shop.length() - 2),
                 "stops in the middle of a line");
 
@@ -224,23 +228,30 @@ class ReloadIT {
                 .set("confirmgate.publish.give-up-after", "3s")
                 .start();
 
-        secret.put(
-                CLIENTS,
-                shop
-                        + client("team", "team-key", "queue:jobs")
-                        + """
+        String team = client("team", "team-key", "queue:jobs")
+                + """
                 confirmgate.clients.team.broker=own
                 confirmgate.brokers.own.uri=%s/%s
                 confirmgate.brokers.own.topology.file=%s
-                """.formatted(broker.uri(), vhost, secret.path("topology.json")));
+                """.formatted(broker.uri(), vhost, secret.path("topology.json"));
+        String job = queuePath("jobs") + "?messageId=1";
+        secret.put(CLIENTS, shop + team);
         assertThat(eventually()
-                        .until(() -> post(queuePath("jobs"), "team-key"), reply -> reply.status() != 401)
+                        .until(() -> post(job, "team-key"), reply -> reply.status() != 401)
                         .summary())
                 .isEqualTo(CONFIRMED);
 
         secret.put(CLIENTS, shop);
         eventually().until(() -> !gateway.metrics().contains("confirmgate_broker_connected{broker=\"own\""));
         assertThat(post(queuePath("jobs"), "team-key").status()).isEqualTo(401);
+        try (FaultProxy elsewhere = FaultProxy.to(broker)) {
+            secret.put(CLIENTS, shop + team.replace(broker.uri(), elsewhere.amqpUri()));
+            assertThat(eventually()
+                            .until(() -> post(job, "team-key"), reply -> reply.status() != 401)
+                            .summary())
+                    .as("what the name's last broker confirmed says nothing of this one")
+                    .isEqualTo(CONFIRMED);
+        }
         assertThat(gateway.log()).doesNotContain("restart");
         broker.management().delete("/api/vhosts/" + vhost);
     }

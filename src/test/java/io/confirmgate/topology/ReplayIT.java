@@ -2,6 +2,7 @@ package io.confirmgate.topology;
 
 import static io.confirmgate.testing.Gateway.queuePath;
 import static io.confirmgate.testing.Tools.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
@@ -88,16 +89,18 @@ class ReplayIT {
                             .headers(headers)
                             .build(),
                     new byte[1]);
+            channel.basicPublish("", parked, null, "no parked copy".getBytes(UTF_8));
             return channel.waitForConfirms();
         });
         for (int run = 0; run < 4; run++) {
-            eventually().until(() -> broker.depth(parked) == 1);
+            eventually().until(() -> broker.depth(parked) == 2);
             gateway.run(1, "replay-parked", parked);
         }
         broker.bind(home.exchange(), home.queue(), "old");
 
+        eventually().until(() -> broker.depth(parked) == 2);
+        assertThat(gateway.run(1, "replay-parked", parked)).contains("1 replayed, 1 stayed");
         eventually().until(() -> broker.depth(parked) == 1);
-        assertThat(gateway.run(0, "replay-parked", parked)).contains("1 replayed");
         assertThat(broker.drain(home.queue())
                         .get(0)
                         .getProperties()
