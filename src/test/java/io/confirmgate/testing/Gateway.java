@@ -130,7 +130,8 @@ public final class Gateway implements AutoCloseable {
     public Gateway startUnready() {
         launch();
         process.awaitPort(managementPort);
-        process.await("the API port", () -> Child.accepts(port) || Child.accepts(tlsPort));
+        boolean https = flags.stream().anyMatch(flag -> flag.startsWith("-Dquarkus.http.tls-configuration-name="));
+        process.awaitPort(https ? tlsPort : port);
         return this;
     }
 
