@@ -12,7 +12,6 @@ import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.NeedsOutsideTools;
 import io.confirmgate.testing.Route;
 import io.confirmgate.testing.Tools;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -158,14 +157,8 @@ class CloudEventsIT {
     }
 
     private List<String> sendWithSdk(String mode) {
-        Path cache = Path.of(System.getenv().getOrDefault("XDG_CACHE_HOME", System.getenv("HOME") + "/.cache"));
-        Path prefix = cache.resolve("confirmgate").resolve(SDK.replace('@', '-'));
-        Path modules = prefix.resolve("node_modules");
+        Path modules = Tools.libraries("npm", SDK).resolve("node_modules");
         String node = Tools.find("node", "nodejs");
-        String path = "PATH=" + Path.of(node).getParent() + ":" + System.getenv("PATH");
-        if (!Files.exists(modules.resolve(".package-lock.json"))) {
-            Tools.run("env", path, "npm", "install", "--ignore-scripts", "--no-audit", "--prefix=" + prefix, SDK);
-        }
         String script = "src/test/resources/cloudevents/send.cjs";
         return Tools.run("env", "NODE_PATH=" + modules, node, script, gateway.url() + route.path(), mode)
                 .lines()

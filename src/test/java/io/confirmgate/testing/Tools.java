@@ -28,8 +28,17 @@ public final class Tools {
 
     /** The path of a program, which is installed first if need be. See scripts/lib/tool. */
     public static String find(String program, String... packageAndVersion) {
-        var command = new ArrayList<>(List.of(script("tool"), program));
-        command.addAll(List.of(packageAndVersion));
+        return install("tool", program, packageAndVersion);
+    }
+
+    /** The folder with these conda, npm, maven or apt packages, which are installed if need be. See scripts/lib/libraries. */
+    public static Path libraries(String kind, String... packages) {
+        return Path.of(install("libraries", kind, packages));
+    }
+
+    private static String install(String installer, String first, String... more) {
+        var command = new ArrayList<>(List.of(script(installer), first));
+        command.addAll(List.of(more));
         return unchecked(() -> {
             Process tool = new ProcessBuilder(command).start();
             String progress = new String(tool.getErrorStream().readAllBytes(), UTF_8);
