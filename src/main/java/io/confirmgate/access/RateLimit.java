@@ -17,6 +17,11 @@ public record RateLimit(int messages, Duration period, int burst) {
     private static final Map<String, Duration> PERIODS =
             Map.of("s", Duration.ofSeconds(1), "m", Duration.ofMinutes(1), "h", Duration.ofHours(1));
 
+    /** Rounded down, to no less than 1. */
+    public long perMinute() {
+        return Math.max(1, messages * 60L / period.toSeconds());
+    }
+
     static RateLimit parse(String text, @Nullable Integer burst) {
         Matcher rate = RATE.matcher(text);
         if (!rate.matches()) {

@@ -14,7 +14,9 @@ public final class RateLimits {
     /** Null if the messages may be sent, and are now counted. */
     public @Nullable Outcome take(Client client, int messages) {
         RateLimit limit = client.rateLimit();
-        return limit == null ? null : allowanceOf(client.name(), limit).take(messages);
+        return limit == null || messages == 0
+                ? null
+                : allowanceOf(client.name(), limit).take(messages);
     }
 
     /** Throws a {@link Refusal} if the client could send nothing at all now. */

@@ -51,7 +51,7 @@ public interface Limits {
     /** What not even an empty queue could take is too large, not a reason to retry. */
     default void requireCouldFit(int messages, long bytes) {
         if (messages > maxMessages() || bytes > maxBytes()) {
-            throw Refusal.tooLarge(
+            throw Refusal.tooLargeInAll(
                     messages + " message(s) of " + bytes + " bytes could never fit the queue, which holds "
                             + maxMessages() + " (confirmgate.queue.max-messages) and " + maxBytes()
                             + " bytes (confirmgate.queue.max-bytes). Send less at once.");

@@ -5,6 +5,7 @@ import io.confirmgate.http.decode.MessageDecoder;
 import io.confirmgate.http.reply.Replies;
 import io.confirmgate.http.reply.Reply;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.OPTIONS;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -34,5 +35,17 @@ public class MessageResource {
     @Path("queues/{queue}/messages")
     public CompletionStage<Reply> toQueue(@RestPath String queue, RoutingContext http) {
         return pipeline.publish(http, (head, sender) -> MessageDecoder.of(Address.queue(queue, head)), Replies::single);
+    }
+
+    @OPTIONS
+    @Path("exchanges/{exchange}/messages")
+    public CompletionStage<Reply> handshakeForExchange(RoutingContext http) {
+        return pipeline.shakeHands(http);
+    }
+
+    @OPTIONS
+    @Path("queues/{queue}/messages")
+    public CompletionStage<Reply> handshakeForQueue(RoutingContext http) {
+        return pipeline.shakeHands(http);
     }
 }

@@ -5,6 +5,7 @@ import io.confirmgate.access.Clients;
 import io.confirmgate.access.RateLimits;
 import io.confirmgate.admission.Admission;
 import io.confirmgate.admission.Reservation;
+import io.confirmgate.http.decode.BatchDecoder;
 import io.confirmgate.http.decode.Decoder;
 import io.confirmgate.http.decode.Decoding;
 import io.confirmgate.http.decode.RequestHead;
@@ -51,6 +52,18 @@ public final class PublishPipeline {
         return authentication
                 .identify(request)
                 .compose(client -> publishAs(client, request))
+                .otherwise(failure -> refuse(null, request, failure))
+                .toCompletionStage();
+    }
+
+    /** Only the first step applies: whoever may publish may also say that this URL wants events. */
+    CompletionStage<Reply> shakeHands(RoutingContext http) {
+        PublishRequest request =
+                PublishRequest.begin(http, admission, (head, sender) -> new BatchDecoder(head), Replies::single);
+        return authentication
+                .identify(request)
+                .map(client -> Handshake.consent(request.http(), client))
+                .onSuccess(consent -> request.abandon())
                 .otherwise(failure -> refuse(null, request, failure))
                 .toCompletionStage();
     }

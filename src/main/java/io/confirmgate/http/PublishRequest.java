@@ -82,6 +82,9 @@ record PublishRequest(
 
     /** Admits and publishes. From here a request runs to its outcomes, even if nobody is left to hear them. */
     Future<Results> submit(Caller caller, List<Message> messages) {
+        if (messages.isEmpty()) {
+            return turnAway(messages, Outcome.CONFIRMED);
+        }
         waiting.end();
         Promise<Results> results = Promise.promise();
         reservation.submit(caller, messages, open.moveToQueue(), (published, outcomes) -> {

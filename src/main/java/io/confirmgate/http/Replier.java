@@ -60,7 +60,8 @@ public final class Replier {
         if (shape.hasIdsInBody()) {
             doubts.remember(sender, request.head()::digest, told);
         }
-        Outcome first = results.outcomes().get(0);
+        Outcome first =
+                messages.isEmpty() ? Outcome.CONFIRMED : results.outcomes().get(0);
         if (first.is(Kind.RATE_LIMITED) || Reservation.FULL.equals(first)) {
             throttles
                     .computeIfAbsent(sender, unused -> new Throttle())

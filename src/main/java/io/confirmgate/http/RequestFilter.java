@@ -35,7 +35,9 @@ class RequestFilter {
         }
         HttpServerRequest request = http.request();
         request.headers().remove(HttpHeaders.ACCEPT);
-        HttpMethod method = request.method().equals(HttpMethod.OPTIONS) ? HttpMethod.GET : request.method();
+        HttpMethod method = request.method().equals(HttpMethod.OPTIONS) && !Handshake.isAskedBy(request)
+                ? HttpMethod.GET
+                : request.method();
         String path = escape(CompatPath.normalize(request.path()));
         if (method.equals(request.method()) && path.equals(request.path())) {
             http.next();

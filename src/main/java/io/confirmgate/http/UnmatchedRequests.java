@@ -12,7 +12,8 @@ import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 /** Gives a request that no resource takes a reply of the usual shape. */
 public class UnmatchedRequests {
     private static final String ENDPOINTS =
-            "Post to /v1/exchanges/{exchange}/messages, /v1/queues/{queue}/messages or /v1/batches, with any / in a name as %2F.";
+            "Post to /v1/exchanges/{exchange}/messages, /v1/queues/{queue}/messages, either with batches in place of messages,"
+                    + " or /v1/batches. Write any / in a name as %2F.";
 
     @ServerExceptionMapper(NotFoundException.class)
     Response unknownPath() {

@@ -30,6 +30,29 @@ public final class MessageBuilder {
     private boolean persistent = true;
     private boolean republish;
 
+    /** For the messages of a batch, which start out alike. */
+    public MessageBuilder copy() {
+        MessageBuilder copy = new MessageBuilder();
+        copy.headers.putAll(headers);
+        copy.exchange = exchange;
+        copy.queue = queue;
+        copy.routingKey = routingKey;
+        copy.id = id;
+        copy.source = source;
+        copy.contentType = contentType;
+        copy.contentEncoding = contentEncoding;
+        copy.type = type;
+        copy.correlationId = correlationId;
+        copy.replyTo = replyTo;
+        copy.appId = appId;
+        copy.priority = priority;
+        copy.ttlMs = ttlMs;
+        copy.timestamp = timestamp;
+        copy.persistent = persistent;
+        copy.republish = republish;
+        return copy;
+    }
+
     public MessageBuilder exchange(String name) {
         exchange = name;
         return this;

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param detail the cause and what to do next, for a person
  * @param reason set only when not sent
  * @param returned set only when unroutable
+ * @param badInput set only for some refusals
  * @param retryAfterSeconds how long a retry should wait, where the kind is retryable
  */
 public record Outcome(
@@ -17,6 +18,7 @@ public record Outcome(
         boolean duplicate,
         @Nullable Reason reason,
         @Nullable Returned returned,
+        @Nullable BadInput badInput,
         long retryAfterSeconds) {
     public enum Kind {
         CONFIRMED,
@@ -72,7 +74,7 @@ public record Outcome(
     }
 
     public static final Outcome CONFIRMED = of(Kind.CONFIRMED, "");
-    public static final Outcome DUPLICATE = new Outcome(Kind.CONFIRMED, "", true, null, null, 1);
+    public static final Outcome DUPLICATE = new Outcome(Kind.CONFIRMED, "", true, null, null, null, 1);
     public static final Outcome NACKED = of(
             Kind.NACKED,
             "A queue refused the message, most often because it is full; other queues may hold it."
@@ -85,7 +87,11 @@ public record Outcome(
     public static final Outcome GATEWAY_FAILED = unknown("The gateway failed; its log has the cause.");
 
     public static Outcome of(Kind kind, String detail) {
-        return new Outcome(kind, detail, false, null, null, 1);
+        return refused(kind, detail, null);
+    }
+
+    static Outcome refused(Kind kind, String detail, @Nullable BadInput badInput) {
+        return new Outcome(kind, detail, false, null, null, badInput, 1);
     }
 
     public static Outcome unknown(String cause) {
@@ -97,7 +103,7 @@ public record Outcome(
     }
 
     public static Outcome notSent(Reason reason, String cause, String advice) {
-        return new Outcome(Kind.NOT_SENT, cause + " Nothing was sent. " + advice, false, reason, null, 1);
+        return new Outcome(Kind.NOT_SENT, cause + " Nothing was sent. " + advice, false, reason, null, null, 1);
     }
 
     public static Outcome rateLimited(String cause, long seconds) {
@@ -107,6 +113,7 @@ public record Outcome(
                 false,
                 null,
                 null,
+                null,
                 seconds);
     }
 
@@ -114,7 +121,7 @@ public record Outcome(
         String detail =
                 "No queue matches this exchange and routing key. Correct the key or bind a queue, then send again.";
         String notParked = returned.parking == null || returned.parking.parked() ? "" : " " + returned.parking.failure;
-        return new Outcome(Kind.UNROUTABLE, detail + notParked, false, null, returned, 1);
+        return new Outcome(Kind.UNROUTABLE, detail + notParked, false, null, returned, null, 1);
     }
 
     /** Whether the attempt was not published, though nothing is wrong with it. */
@@ -126,7 +133,7 @@ public record Outcome(
     public Outcome inDoubt() {
         Outcome unknown = unknown("This attempt published nothing (" + (reason == null ? kind.label() : reason.label())
                 + "), but an earlier one with this id may have.");
-        return new Outcome(Kind.UNKNOWN, unknown.detail, false, null, null, retryAfterSeconds);
+        return new Outcome(Kind.UNKNOWN, unknown.detail, false, null, null, null, retryAfterSeconds);
     }
 
     /** Whether a queue may hold the message although it was not confirmed. */

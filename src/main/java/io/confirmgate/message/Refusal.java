@@ -1,5 +1,7 @@
 package io.confirmgate.message;
 
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Ends a request before anything of it is published. It is no fault, so it has no stack trace. */
@@ -11,14 +13,18 @@ public final class Refusal extends RuntimeException {
 
     private final transient @Nullable Envelope envelope;
 
+    private final boolean ofWholeRequest;
+
+    // Having no room for an item is no fault of that item.
     public Refusal(Outcome outcome) {
-        this(outcome, null);
+        this(outcome, null, outcome.isTurnedAway());
     }
 
-    private Refusal(Outcome outcome, @Nullable Envelope envelope) {
+    private Refusal(Outcome outcome, @Nullable Envelope envelope, boolean ofWholeRequest) {
         super(outcome.detail(), null, false, false);
         this.outcome = outcome;
         this.envelope = envelope;
+        this.ofWholeRequest = ofWholeRequest;
     }
 
     public static Refusal invalid(String detail) {
@@ -27,6 +33,15 @@ public final class Refusal extends RuntimeException {
 
     public static Refusal tooLarge(String detail) {
         return new Refusal(Outcome.of(Outcome.Kind.TOO_LARGE, detail));
+    }
+
+    /** For a request that is too large as a whole, whichever item took it past the limit. */
+    public static Refusal tooLargeInAll(String detail) {
+        return new Refusal(Outcome.of(Outcome.Kind.TOO_LARGE, detail), null, true);
+    }
+
+    public static Refusal bySchema(String schema, String detail, List<BadInput.Violation> errors) {
+        return new Refusal(Outcome.refused(Outcome.Kind.INVALID, detail, new BadInput(null, schema, errors)));
     }
 
     /** A caller's text, short enough to show in a detail. */
@@ -40,15 +55,20 @@ public final class Refusal extends RuntimeException {
 
     /** The same refusal, saying which part of the request it is about. */
     public Refusal at(String place) {
-        // Having no room for an item is no fault of that item.
-        return outcome.is(Outcome.Kind.NOT_SENT)
-                ? this
-                : new Refusal(Outcome.of(outcome.kind(), place + ": " + outcome.detail()));
+        return placed(place, outcome.badInput());
+    }
+
+    /** The same refusal, naming a batch's item and its {@code position} in the body. */
+    public Refusal inItem(int index, String position) {
+        return placed(
+                "Item " + index + position,
+                Objects.requireNonNullElse(outcome.badInput(), BadInput.UNPLACED)
+                        .inItem(index));
     }
 
     /** The same refusal, naming the request's one message. */
     public Refusal about(Envelope message) {
-        return new Refusal(outcome, message);
+        return new Refusal(outcome, message, ofWholeRequest);
     }
 
     public @Nullable Envelope envelope() {
@@ -57,5 +77,11 @@ public final class Refusal extends RuntimeException {
 
     public Outcome outcome() {
         return outcome;
+    }
+
+    private Refusal placed(String place, @Nullable BadInput badInput) {
+        return ofWholeRequest
+                ? this
+                : new Refusal(Outcome.refused(outcome.kind(), place + ": " + outcome.detail(), badInput));
     }
 }

@@ -1,6 +1,7 @@
 package io.confirmgate.http.decode;
 
 import io.confirmgate.message.MessageBuilder;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -10,7 +11,7 @@ import java.util.List;
  */
 public record Address(boolean queue, String rawName, RequestHead head) {
     private static final String HEADER_PREFIX = "header.";
-    private static final List<String> PARAMETERS = Options.namesWith(HEADER_PREFIX + "NAME");
+    private static final String HEADERS = "headers";
 
     public static Address exchange(String rawName, RequestHead head) {
         return new Address(false, rawName, head);
@@ -20,15 +21,26 @@ public record Address(boolean queue, String rawName, RequestHead head) {
         return new Address(true, rawName, head);
     }
 
-    MessageBuilder newMessage() {
+    /** What the messages of a batch start from. It is checked here, so that no item is blamed for a fault of the head. */
+    MessageBuilder commonToBatch(String... decodersParameters) {
+        MessageBuilder common = newMessage(List.of(decodersParameters));
+        var unused = common.build(new byte[0]);
+        return common;
+    }
+
+    private MessageBuilder newMessage(List<String> decodersParameters) {
         MessageBuilder message = queue
                 ? new MessageBuilder().queue(RawText.fromPercentEncoded("queue", rawName))
                 : new MessageBuilder().exchange(RawText.fromPercentEncoded("exchange", rawName));
         head.query().forEach((name, value) -> {
             if (name.startsWith(HEADER_PREFIX)) {
                 message.header(name.substring(HEADER_PREFIX.length()), value);
-            } else if (!Options.set(message, name, value)) {
-                throw Options.unknown("query parameter", name, PARAMETERS);
+            } else if (name.equals(HEADERS)) {
+                TypedHeaders.readInto(message, value);
+            } else if (!Options.setFromQuery(message, name, value) && !decodersParameters.contains(name)) {
+                List<String> known = new ArrayList<>(Options.namesWith(HEADER_PREFIX + "NAME", HEADERS));
+                known.addAll(decodersParameters);
+                throw Options.unknown("query parameter", name, known);
             }
         });
         head.addTraceContext(message);
@@ -37,7 +49,7 @@ public record Address(boolean queue, String rawName, RequestHead head) {
 
     /** For a request with one message, whose id and content headers are that message's. */
     MessageBuilder onlyMessage() {
-        MessageBuilder message = newMessage();
+        MessageBuilder message = newMessage(List.of());
         String key = head.idempotencyKey();
         if (key != null) {
             message.id(key);

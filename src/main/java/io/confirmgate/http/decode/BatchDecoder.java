@@ -1,45 +1,43 @@
 package io.confirmgate.http.decode;
 
-import io.confirmgate.message.Digest;
+import com.fasterxml.jackson.core.JsonToken;
+import io.confirmgate.http.decode.Decoder.Shape;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.MessageBuilder;
-import io.confirmgate.message.MessageIds;
 import io.confirmgate.message.Refusal;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Many messages, each described by a JSON object. */
 public final class BatchDecoder implements Decoder {
-    private static final String ARRAY = "application/json";
-    private static final String LINES = "application/x-ndjson";
+
     private static final List<String> FIELDS = Options.namesWith(
             "exchange", "queue", "json", "text", "base64", "contentType", "contentEncoding", "headers");
 
     private final RequestHead head;
-    private final @Nullable String republish;
-    private final @Nullable String idempotencyKey;
+    private final boolean lines;
+    private final boolean gzipped;
+    private final MessageBuilder common = new MessageBuilder();
 
     public BatchDecoder(RequestHead head) {
-        if (!head.mediaType().equals(ARRAY) && !head.mediaType().equals(LINES)) {
-            throw Refusal.invalid("Content-Type must be " + ARRAY + " or " + LINES + " for a batch, not "
-                    + Refusal.quote(head.mediaType()) + ".");
-        }
-        head.refuseContentEncoding();
-        Map<String, String> query = head.query();
-        for (String name : query.keySet()) {
+        this.head = head;
+        this.lines = head.isNdjsonBatch();
+        this.gzipped = head.isGzippedBatch();
+        head.query().forEach((name, value) -> {
             if (!name.equals(Options.REPUBLISH)) {
                 throw Options.unknown("query parameter", name, List.of(Options.REPUBLISH));
             }
-        }
-        this.head = head;
-        this.republish = query.get(Options.REPUBLISH);
-        this.idempotencyKey = head.idempotencyKey();
-        if ("".equals(idempotencyKey)) {
-            throw Refusal.invalid("Idempotency-Key must not be empty.");
-        }
+            Options.setFromQuery(common, name, value);
+        });
+        // So that no item is blamed for a fault of the head.
+        head.addTraceContext(new MessageBuilder());
+    }
+
+    @Override
+    public boolean isGzipped() {
+        return gzipped;
     }
 
     @Override
@@ -49,13 +47,13 @@ public final class BatchDecoder implements Decoder {
 
     @Override
     public void decode(Body body, Consumer<Message> messages) {
-        Digest idSeed = idempotencyKey == null
-                ? null
-                : Digest.begin().add(idempotencyKey).add(body.bytes()).finish();
+        BatchIds ids = BatchIds.of(head, body);
         JsonCursor.read(body, json -> {
-            JsonCursor.ItemReader item = index -> messages.accept(new Item(json).read(idSeed, index));
-            if (head.mediaType().equals(LINES)) {
+            JsonCursor.ItemReader item = index -> messages.accept(new Item(json).read(ids, index));
+            if (lines) {
                 json.itemsToEnd(item);
+            } else if (json.token() == JsonToken.START_ARRAY) {
+                json.items("The batch", item);
             } else {
                 json.fields("The batch", name -> {
                     if (!name.equals("messages")) {
@@ -70,7 +68,7 @@ public final class BatchDecoder implements Decoder {
 
     private final class Item {
         private final JsonCursor json;
-        private final MessageBuilder builder = new MessageBuilder();
+        private final MessageBuilder builder = common.copy();
         private byte @Nullable [] payload;
         private @Nullable String impliedContentType;
 
@@ -78,10 +76,7 @@ public final class BatchDecoder implements Decoder {
             this.json = json;
         }
 
-        Message read(@Nullable Digest idSeed, int index) throws IOException {
-            if (republish != null) {
-                Options.set(builder, Options.REPUBLISH, republish);
-            }
+        Message read(BatchIds ids, int index) throws IOException {
             json.fields("An item", this::field);
             if (payload == null) {
                 throw onePayload();
@@ -89,9 +84,7 @@ public final class BatchDecoder implements Decoder {
             if (impliedContentType != null && !builder.hasContentType()) {
                 builder.contentType(impliedContentType);
             }
-            if (idSeed != null && !builder.hasId()) {
-                builder.id(MessageIds.derive(idSeed, index));
-            }
+            ids.complete(builder, index);
             head.addTraceContext(builder);
             return builder.build(payload);
         }

@@ -1,5 +1,6 @@
 package io.confirmgate.http.decode;
 
+import io.confirmgate.http.decode.Decoder.Shape;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.MessageBuilder;
 import io.confirmgate.message.Refusal;
@@ -28,10 +29,12 @@ final class CloudEvents {
         RequestHead head = address.head();
         String mediaType = head.mediaType();
         if (mediaType.startsWith("application/cloudevents")) {
-            head.refuseContentEncoding();
             return switch (mediaType) {
-                case STRUCTURED -> new Structured(address);
-                case BATCHED -> new Batched(address);
+                case STRUCTURED -> {
+                    head.refuseContentEncoding();
+                    yield new Structured(address);
+                }
+                case BATCHED -> new Batched(address.commonToBatch().contentType(STRUCTURED), head.isGzippedBatch());
                 default ->
                     throw Refusal.invalid("Content-Type names an event format that the gateway cannot read. Use "
                             + STRUCTURED + ", " + BATCHED + " or binary mode.");
@@ -59,7 +62,12 @@ final class CloudEvents {
     }
 
     /** Each event travels as a structured one, in the bytes that it came in. */
-    private record Batched(Address address) implements Decoder {
+    private record Batched(MessageBuilder common, boolean isGzipped) implements Decoder {
+        @Override
+        public boolean mayBeEmpty() {
+            return true;
+        }
+
         @Override
         public Shape shape() {
             return Shape.BATCH;
@@ -70,8 +78,8 @@ final class CloudEvents {
             JsonCursor.read(body, json -> {
                 json.items("A batch of events", index -> {
                     int start = json.offset();
-                    MessageBuilder message = address.newMessage().contentType(STRUCTURED);
-                    messages.accept(identify(message, attributes(json), "").build(json.sourceFrom(start)));
+                    messages.accept(
+                            identify(common.copy(), attributes(json), "").build(json.sourceFrom(start)));
                 });
                 return messages;
             });

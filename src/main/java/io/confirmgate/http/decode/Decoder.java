@@ -24,6 +24,16 @@ public interface Decoder {
 
     Shape shape();
 
+    /** Whether the body is to be inflated before {@link #decode} gets it. */
+    default boolean isGzipped() {
+        return false;
+    }
+
+    /** Whether a batch with no messages is in order. */
+    default boolean mayBeEmpty() {
+        return false;
+    }
+
     void decode(Body body, Consumer<Message> messages);
 
     /** The message's id and destination, where they are known without its body. */

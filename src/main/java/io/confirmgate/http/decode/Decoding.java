@@ -34,13 +34,15 @@ public final class Decoding {
     public static boolean isQuick(Decoder decoder, RequestHead head, byte[] body) {
         return decoder.shape() == Shape.OPAQUE
                 || (body.length <= QUICK_BODY_BYTES
+                        && !decoder.isGzipped()
                         && (decoder.shape() != Shape.BATCH || head.sharedBytes() <= QUICK_SHARED_BYTES));
     }
 
     /** Whether the head alone shows that it will not be quick. */
     public static boolean isLargeBatch(Decoder decoder, RequestHead head) {
         String length = head.headers().get("Content-Length");
-        return decoder.shape() == Shape.BATCH && length != null && Long.parseLong(length) > QUICK_BODY_BYTES;
+        return decoder.isGzipped()
+                || (decoder.shape() == Shape.BATCH && length != null && Long.parseLong(length) > QUICK_BODY_BYTES);
     }
 
     public SizeLimit bodyLimit(Decoder decoder) {
@@ -58,7 +60,7 @@ public final class Decoding {
      */
     public List<Message> decode(Decoder decoder, byte[] bytes, Consumer<Message> check, LongConsumer room) {
         room.accept(bytes.length);
-        Body body = new Body(bytes, messageLimit);
+        Body body = new Body(decoder.isGzipped() ? Gzip.inflate(bytes, batchLimit) : bytes, messageLimit);
         return decoder.shape() == Shape.BATCH ? many(decoder, body, check, room) : one(decoder, body, check);
     }
 
@@ -82,7 +84,7 @@ public final class Decoding {
         AtomicLong size = new AtomicLong();
         decoder.decode(body, item -> {
             if (messages.size() == maxBatchMessages) {
-                throw Refusal.tooLarge("A batch holds at most " + messages.size()
+                throw Refusal.tooLargeInAll("A batch holds at most " + messages.size()
                         + " messages (confirmgate.batch.max-messages). Split it.");
             }
             messageLimit.require(item.body().length);
@@ -92,7 +94,7 @@ public final class Decoding {
             requireNewId(item.envelope(), ids, messages.size());
             messages.add(item);
         });
-        if (messages.isEmpty()) {
+        if (messages.isEmpty() && !decoder.mayBeEmpty()) {
             throw Refusal.invalid("The batch is empty: it has no messages.");
         }
         return messages;

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.confirmgate.message.Headers;
+import io.confirmgate.message.Message;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Text;
 import io.netty.buffer.ByteBufUtil;
@@ -19,6 +20,8 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Walks a JSON body once, front to back. Each method reads the value at the cursor, and every fault is a refusal. */
@@ -44,6 +47,10 @@ final class JsonCursor {
 
     interface ItemReader {
         void read(int index) throws IOException;
+    }
+
+    interface MessageReader {
+        Message read(int index) throws IOException;
     }
 
     private final Body body;
@@ -73,7 +80,7 @@ final class JsonCursor {
             T result = reader.read(new JsonCursor(body, parser));
             if (parser.nextToken() != null) {
                 throw Refusal.invalid("There is more after the JSON value" + position(parser.currentTokenLocation())
-                        + ". For one item a line, post application/x-ndjson to /v1/batches.");
+                        + ". For a batch with one item a line, send Content-Type: application/x-ndjson.");
             }
             return result;
         } catch (IOException e) {
@@ -96,6 +103,14 @@ final class JsonCursor {
             if (seen.size() > MAX_FIELDS) {
                 throw Refusal.invalid(what + " has more than " + MAX_FIELDS + " fields.");
             }
+            parser.nextToken();
+            reader.read(name);
+        }
+    }
+
+    /** Reads the object at the cursor, which is a caller's own and so is not held to the rules of {@link #fields}. */
+    void fieldsWithRepeats(FieldReader reader) throws IOException {
+        for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             parser.nextToken();
             reader.read(name);
         }
@@ -130,6 +145,22 @@ final class JsonCursor {
         readItems(reader, false, JsonToken.NOT_AVAILABLE);
     }
 
+    /** As {@link #itemsToEnd}, with a line to each, so that an item's index leads a caller to its line. */
+    void lines(MessageReader reader, Consumer<Message> messages) {
+        AtomicInteger lastLine = new AtomicInteger();
+        itemsToEnd(index -> {
+            int line = parser.currentTokenLocation().getLineNr();
+            if (lastLine.getAndSet(line) == line) {
+                throw Refusal.invalid("Each event needs a line of its own.");
+            }
+            Message message = reader.read(index);
+            if (parser.currentTokenLocation().getLineNr() != line) {
+                throw Refusal.invalid("The event that starts on line " + line + " does not end on it.");
+            }
+            messages.accept(message);
+        });
+    }
+
     boolean isNull() {
         return token() == JsonToken.VALUE_NULL;
     }
@@ -154,7 +185,7 @@ final class JsonCursor {
     /** The value's own bytes. */
     byte[] source() throws IOException {
         int start = offset();
-        parser.skipChildren().finishToken();
+        skip();
         return sourceFrom(start);
     }
 
@@ -162,9 +193,11 @@ final class JsonCursor {
         return (int) parser.currentTokenLocation().getByteOffset();
     }
 
-    byte[] sourceFrom(int start) {
-        return Arrays.copyOfRange(
-                body.bytes(), start, (int) parser.currentLocation().getByteOffset());
+    byte[] sourceFrom(int start) throws IOException {
+        parser.finishToken();
+        int end = (int) parser.currentLocation().getByteOffset();
+        // After a number that stands alone, the parser has read the next space or line end too.
+        return Arrays.copyOfRange(body.bytes(), start, body.bytes()[end - 1] <= ' ' ? end - 1 : end);
     }
 
     static byte[] utf8(String field, String text) {
@@ -197,9 +230,9 @@ final class JsonCursor {
                 parser.nextToken();
             }
         } catch (Refusal refusal) {
-            throw refusal.at("Item " + index + position(parser.currentTokenLocation()));
+            throw refusal.inItem(index, position(parser.currentTokenLocation()));
         } catch (IOException e) {
-            throw malformed(e, body).at("Item " + index);
+            throw malformed(e, body).inItem(index, "");
         }
     }
 

@@ -45,6 +45,12 @@ final class Options {
         return setter != null;
     }
 
+    /** As {@link #set}, but a boolean may also be 1 or 0, which is how PHP writes one in a query. */
+    static boolean setFromQuery(MessageBuilder message, String name, String text) {
+        boolean digit = (name.equals("persistent") || name.equals(REPUBLISH)) && (text.equals("1") || text.equals("0"));
+        return set(message, name, digit ? String.valueOf(text.equals("1")) : text);
+    }
+
     static Refusal unknown(String what, String name, List<String> known) {
         return Refusal.invalid("Unknown " + what + " " + Refusal.quote(name) + ". " + Spelling.advice(name, known));
     }

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -108,6 +109,27 @@ public record RequestHead(String rawPath, @Nullable String rawQuery, MultiMap he
                 builder.header(name, value);
             }
         }
+    }
+
+    /** False for a batch that is one JSON value. */
+    boolean isNdjsonBatch() {
+        String type = mediaType();
+        if (!type.equals("application/json") && !type.equals("application/x-ndjson")) {
+            throw Refusal.invalid("Content-Type must be application/json or application/x-ndjson for a batch, not "
+                    + Refusal.quote(type) + ".");
+        }
+        return type.equals("application/x-ndjson");
+    }
+
+    boolean isGzippedBatch() {
+        String encoding = Objects.requireNonNullElse(joined("Content-Encoding"), "identity");
+        return switch (encoding.toLowerCase(Locale.ROOT)) {
+            case "identity" -> false;
+            case "gzip", "x-gzip" -> true;
+            default ->
+                throw Refusal.invalid(
+                        "Content-Encoding must be gzip or absent for a batch, not " + Refusal.quote(encoding) + ".");
+        };
     }
 
     void refuseContentEncoding() {

@@ -1,9 +1,12 @@
 package io.confirmgate.http.decode;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import io.confirmgate.message.Headers;
 import io.confirmgate.message.MessageBuilder;
+import io.confirmgate.message.Refusal;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -28,6 +31,18 @@ final class TypedHeaders {
     static void readInto(MessageBuilder builder, JsonCursor json) throws IOException {
         TypedHeaders reader = new TypedHeaders(json);
         json.optionalFields("headers", name -> builder.header(name, reader.value(0)));
+    }
+
+    /** From a query parameter's text, which the limit on a request line keeps short. */
+    static void readInto(MessageBuilder builder, String object) {
+        try {
+            JsonCursor.read(new Body(object.getBytes(UTF_8), new SizeLimit(Headers.MAX_BYTES, "")), json -> {
+                readInto(builder, json);
+                return builder;
+            });
+        } catch (Refusal refusal) {
+            throw refusal.at("The query parameter headers");
+        }
     }
 
     private @Nullable Object value(int depth) throws IOException {

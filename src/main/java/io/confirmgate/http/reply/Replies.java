@@ -2,6 +2,7 @@ package io.confirmgate.http.reply;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.confirmgate.message.BadInput;
 import io.confirmgate.message.Envelope;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
@@ -34,7 +35,7 @@ public final class Replies {
 
     public static Reply batch(List<Message> messages, List<Outcome> outcomes) {
         int deciding = Statuses.decidingItem(outcomes);
-        Outcome worst = outcomes.get(deciding);
+        Outcome worst = outcomes.isEmpty() ? Outcome.CONFIRMED : outcomes.get(deciding);
         int status = Statuses.of(worst.kind());
         return reply(status, worst, messages.size() == 1 ? messages.get(0).envelope() : null, json -> {
             json.writeStringField("outcome", worst.kind().label());
@@ -100,6 +101,9 @@ public final class Replies {
             return;
         }
         writeFailure(json, outcome, "");
+        if (outcome.badInput() != null) {
+            writeBadInput(json, outcome.badInput());
+        }
         Outcome.Returned returned = outcome.returned();
         if (returned != null && message != null) {
             json.writeStringField("exchange", message.destination().exchange());
@@ -109,6 +113,23 @@ public final class Replies {
             if (returned.parking() != null) {
                 json.writeBooleanField("parked", returned.parking().parked());
             }
+        }
+    }
+
+    private static void writeBadInput(JsonGenerator json, BadInput input) throws IOException {
+        if (input.item() != null) {
+            json.writeNumberField("item", input.item());
+        }
+        if (input.schema() != null) {
+            json.writeStringField("schema", input.schema());
+            json.writeArrayFieldStart("errors");
+            for (BadInput.Violation error : input.errors()) {
+                json.writeStartObject();
+                json.writeStringField("pointer", error.pointer());
+                json.writeStringField("detail", error.detail());
+                json.writeEndObject();
+            }
+            json.writeEndArray();
         }
     }
 

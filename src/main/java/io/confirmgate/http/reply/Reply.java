@@ -7,15 +7,17 @@ import io.vertx.core.http.HttpHeaders;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A complete response. */
+/** A complete response. Only one that is about no message has no outcome. */
 public record Reply(
         int status,
-        Outcome outcome,
+        @Nullable Outcome outcome,
         @Nullable String messageId,
         @Nullable CharSequence contentType,
         Buffer body) {
     /** What the resources declare, so that the framework picks {@link ReplyWriter} once and not for each request. */
     public static final String MEDIA_TYPE = "application/problem+json";
+
+    public static final Reply EMPTY_OK = new Reply(200, null, null, null, Buffer.buffer(0));
 
     static final CharSequence JSON = AsciiString.cached("application/json");
     static final CharSequence PROBLEM = AsciiString.cached(MEDIA_TYPE);
@@ -30,6 +32,9 @@ public record Reply(
     void forEachHeader(BiConsumer<CharSequence, CharSequence> header) {
         if (contentType != null) {
             header.accept(HttpHeaders.CONTENT_TYPE, contentType);
+        }
+        if (outcome == null) {
+            return;
         }
         header.accept(OUTCOME, outcome.kind().label());
         if (messageId != null && fitsInHeader(messageId)) {

@@ -70,7 +70,7 @@ class BatchDecoderTest {
             JSON   | ''                                | object
             JSON   | {}                                | empty
             JSON   | {"messages": []}                  | empty
-            JSON   | [VALID]                           | object
+            JSON   | []                                | empty
             JSON   | {"messages": VALID}               | array
             JSON   | {"message": [VALID]}              | messages
             JSON   | {"messages": [], "messages": []}  | twice
@@ -81,6 +81,31 @@ class BatchDecoderTest {
             """)
     void aBrokenEnvelopeIsRefused(BatchFormat format, String body, String cause) {
         Request.batch(format.contentType()).assertInvalid(body.replace("VALID", VALID), cause);
+    }
+
+    @Test
+    void aBareArrayIsABatch() {
+        assertThat(Request.batch("application/json").decode(("[" + VALID + "," + VALID + "]").getBytes(UTF_8)))
+                .hasSize(2);
+    }
+
+    @Test
+    void aRefusalHasAnItemOnlyIfRemovingThatItemWouldHelp() {
+        Request request = Request.batch("application/x-ndjson");
+        String three = (VALID + "\n").repeat(3);
+
+        assertThat(request.blamedItem(three + item("'text': 1"))).isEqualTo(3);
+        assertThat(request.blamedItem(three + "{]")).isEqualTo(3);
+        assertThat(request.within("publish.max-message-size=4").blamedItem(three))
+                .isZero();
+        assertThat(request.within("batch.max-messages=2").blamedItem(three)).isNull();
+        assertThat(request.within("queue.max-messages=2").blamedItem(three)).isNull();
+        assertThat(Request.batch("republish=maybe", "Content-Type", "application/x-ndjson")
+                        .blamedItem(three))
+                .isNull();
+        assertThat(Request.batch("", "Content-Type", "application/x-ndjson", "tracestate", "\u00ff")
+                        .blamedItem(three))
+                .isNull();
     }
 
     @Test

@@ -23,7 +23,10 @@ public final class DecodersFuzzer {
         NDJSON_BATCH(Request.batch("application/x-ndjson")),
         STRUCTURED_EVENT(Request.toExchange("", "Content-Type", "application/cloudevents+json")),
         EVENT_BATCH(Request.toExchange("", "Content-Type", "application/cloudevents-batch+json")),
-        COMPAT(Request.compat());
+        COMPAT(Request.compat()),
+        PLAIN_ARRAY(
+                Request.plainEvents("messageIdFrom=/id&routingKeyFrom=/tags/0", "Content-Type", "application/json")),
+        PLAIN_LINES(Request.plainEvents("", "Content-Type", "application/x-ndjson"));
 
         @SuppressWarnings("ImmutableEnumChecker")
         private final Request request;
@@ -63,7 +66,8 @@ public final class DecodersFuzzer {
             assertThat(Replies.single(null, refusal.outcome()).status()).isIn(400, 413);
             return List.of();
         }
-        assertThat(countValues(body)).isEqualTo(format == Format.NDJSON_BATCH ? messages.size() : 1);
+        assertThat(countValues(body))
+                .isEqualTo(format == Format.NDJSON_BATCH || format == Format.PLAIN_LINES ? messages.size() : 1);
         boolean typesAreImplied = !new String(body, UTF_8).matches("(?s).*(content|\\\\u).*");
         for (Message message : messages) {
             String type = String.valueOf(message.properties().contentType());

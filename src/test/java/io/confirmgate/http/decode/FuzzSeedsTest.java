@@ -12,7 +12,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Keeps the fuzz target and its seeds working between runs of scripts/fuzz. */
 class FuzzSeedsTest {
     @ParameterizedTest
-    @CsvSource({"JSON_BATCH, 3", "NDJSON_BATCH, 3", "STRUCTURED_EVENT, 1", "EVENT_BATCH, 2", "COMPAT, 1"})
+    @CsvSource({
+        "JSON_BATCH, 3",
+        "NDJSON_BATCH, 3",
+        "STRUCTURED_EVENT, 1",
+        "EVENT_BATCH, 2",
+        "COMPAT, 1",
+        "PLAIN_ARRAY, 2",
+        "PLAIN_LINES, 4"
+    })
     void aSeedDecodesAndEveryTruncationOfItLosesMessages(DecodersFuzzer.Format format, int messages)
             throws IOException {
         byte[] seed = Files.readAllBytes(Path.of("src/test/resources/fuzz", format.name(), "seed"));

@@ -1,5 +1,12 @@
 package io.confirmgate.http.decode;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.confirmgate.message.Envelope;
+import io.confirmgate.message.Message;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -16,7 +23,13 @@ class MessageDecoderTest {
         "priority=256, priority",
         "priority=-1, priority",
         "persistent=yes, persistent",
-        "republish=1, republish",
+        "republish=2, republish",
+        "headers={, headers",
+        "headers=1, headers",
+        "headers={}{}, headers",
+        "headers={\"CC\":[]}, CC",
+        "headers={\"a\":1}&header.a=1, is given twice",
+        "header.a=1&headers={\"a\":1}, is given twice",
         "messageId=, messageId",
         "type=a&type=b, type",
         "header.a=1&header.a=2, header.a",
@@ -42,6 +55,19 @@ class MessageDecoderTest {
     })
     void aBadParameterIsRefusedByName(String query, String field) {
         Request.toExchange(query).assertInvalid("", field);
+    }
+
+    @Test
+    void aQueryTakesTypedHeadersAndBooleansAsDigits() {
+        Message message = Request.toExchange(
+                        "persistent=0&republish=1&header.a=1&headers=%7B\"n\":1,\"l\":[true,null,\"%C3%A9\"]%7D")
+                .decode(new byte[0])
+                .get(0);
+
+        assertThat(message.headers().values())
+                .isEqualTo(Map.of("a", "1", "n", 1L, "l", Arrays.asList(true, null, "é")));
+        assertThat(message.properties().persistent()).isFalse();
+        assertThat(message.envelope().repeats()).isEqualTo(Envelope.Repeats.IGNORED);
     }
 
     @ParameterizedTest

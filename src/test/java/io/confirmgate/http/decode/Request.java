@@ -2,8 +2,10 @@ package io.confirmgate.http.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.confirmgate.Settings;
+import io.confirmgate.message.BadInput;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
@@ -23,7 +25,16 @@ record Request(RequestHead head, Function<RequestHead, Decoder> format, Decoding
     }
 
     static Request batch(String contentType) {
-        return new Request(head(null, "Content-Type", contentType), BatchDecoder::new, DEFAULT_LIMITS);
+        return batch(null, "Content-Type", contentType);
+    }
+
+    static Request batch(String query, String... headers) {
+        return new Request(head(query, headers), BatchDecoder::new, DEFAULT_LIMITS);
+    }
+
+    static Request plainEvents(String query, String... headers) {
+        return new Request(
+                head(query, headers), head -> new PlainEventsDecoder(Address.exchange("orders", head)), DEFAULT_LIMITS);
     }
 
     static Request compat() {
@@ -44,6 +55,14 @@ record Request(RequestHead head, Function<RequestHead, Decoder> format, Decoding
 
     void assertInvalid(String body, String... causes) {
         assertRefused(body.getBytes(UTF_8), Outcome.Kind.INVALID, causes);
+    }
+
+    /** The item that the refusal of this body names, or null. */
+    Integer blamedItem(String body) {
+        BadInput input = catchThrowableOfType(Refusal.class, () -> decode(body.getBytes(UTF_8)))
+                .outcome()
+                .badInput();
+        return input == null ? null : input.item();
     }
 
     void assertRefused(byte[] body, Outcome.Kind kind, String... causes) {
