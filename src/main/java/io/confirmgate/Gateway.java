@@ -4,9 +4,11 @@ import io.confirmgate.access.Clients;
 import io.confirmgate.access.Grant;
 import io.confirmgate.access.Tokens;
 import io.confirmgate.admission.Admission;
+import io.confirmgate.admission.Capacity;
 import io.confirmgate.admission.Workers;
 import io.confirmgate.http.PublishPipeline;
 import io.confirmgate.http.Replier;
+import io.confirmgate.http.Rules;
 import io.confirmgate.http.decode.Decoding;
 import io.confirmgate.idempotency.Doubts;
 import io.confirmgate.idempotency.IdempotencySettings;
@@ -44,6 +46,9 @@ final class Gateway {
     /** They take the work that is too long for an event loop. Their number bounds the memory that decoding needs. */
     private static final int WORKERS = 2;
 
+    /** For webhooks' bodies whose signatures have not been checked yet, unless two of the largest need more. */
+    private static final long UNVERIFIED_BYTES = 8 * 1024 * 1024;
+
     private final Settings first;
     private final LogQueue log = new LogQueue();
     private final AuditLog audit = new AuditLog(log);
@@ -53,7 +58,7 @@ final class Gateway {
     private final Brokers brokers;
     private final Admission admission;
     private final PublishPipeline pipeline;
-    private volatile Clients clients;
+    private volatile Rules rules;
 
     Gateway(
             Settings settings,
@@ -75,15 +80,19 @@ final class Gateway {
         admission = new Admission(settings.limits(), brokers, workers, events);
 
         tokens = settings.access().tokensEnabled() ? issuer.get() : null;
-        clients = new Clients(settings.access().clients(), tokens);
+        rules = rulesOf(settings);
+        Capacity unverified = new Capacity(
+                Integer.MAX_VALUE,
+                Math.max(UNVERIFIED_BYTES, 2L * settings.api().maxMessageBytes()));
         pipeline = new PublishPipeline(
-                () -> clients,
+                () -> rules,
                 new Decoding(settings.api(), settings.limits()),
                 admission,
+                unverified,
                 new Replier(new Doubts(table), brokers::obstacleOf, admission::isStopping, events));
 
         meters.watch(table);
-        meters.watch(admission);
+        meters.watch(admission, unverified);
         meters.watch(log, audit);
         if (redis != null) {
             meters.watch(redis);
@@ -106,13 +115,13 @@ final class Gateway {
         }
     }
 
-    /** The clients change last, in one step, once all that they need is in place. */
+    /** The rules for requests change last, in one step, once all that they need is in place. */
     void reload(Settings next) {
         Brokers.awaitUpToDate(prepareFor(next));
         if (redis != null && next.idempotency().redis() != null) {
             redis.update(next.idempotency());
         }
-        clients = new Clients(next.access().clients(), tokens);
+        rules = rulesOf(next);
         brokers.retireAllBut(next.dialled().keySet());
     }
 
@@ -126,17 +135,24 @@ final class Gateway {
         log.drain();
     }
 
+    private Rules rulesOf(Settings settings) {
+        return new Rules(new Clients(settings.access().clients(), tokens), settings.webhooks(), settings.schemas());
+    }
+
     private List<BrokerStack> prepareFor(Settings settings) {
         Map<String, BrokerPlan> plans = settings.dialled();
         audit.update(settings.audit());
-        counters.expect(plans.keySet(), configuredExchanges(settings));
+        counters.expect(
+                plans.keySet(),
+                configuredExchanges(settings),
+                settings.schemas().names());
         admission.capacity().divideAmongBrokers(plans.size());
         return brokers.open(plans);
     }
 
     private static Set<String> configuredExchanges(Settings settings) {
         Set<String> names = new HashSet<>();
-        settings.access().clients().stream()
+        settings.senders()
                 .flatMap(client -> client.grants() == null ? null : client.grants().stream())
                 .map(Grant::exchange)
                 .forEach(names::add);

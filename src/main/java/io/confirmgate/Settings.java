@@ -2,11 +2,14 @@ package io.confirmgate;
 
 import io.confirmgate.access.AccessRules;
 import io.confirmgate.access.AccessSettings;
+import io.confirmgate.access.Client;
 import io.confirmgate.admission.Limits;
 import io.confirmgate.http.connection.ConnectionSettings;
 import io.confirmgate.http.decode.ApiSettings;
 import io.confirmgate.idempotency.IdempotencySettings;
 import io.confirmgate.rabbitmq.BrokerSettings;
+import io.confirmgate.schemas.SchemaSettings;
+import io.confirmgate.schemas.Schemas;
 import io.confirmgate.settings.Certificates;
 import io.confirmgate.settings.Mappings;
 import io.confirmgate.settings.NamedTls;
@@ -15,6 +18,9 @@ import io.confirmgate.settings.Sources;
 import io.confirmgate.settings.Switches;
 import io.confirmgate.telemetry.AuditLog.AuditSettings;
 import io.confirmgate.topology.TopologySettings;
+import io.confirmgate.webhooks.Webhook;
+import io.confirmgate.webhooks.WebhookSettings;
+import io.confirmgate.webhooks.Webhooks;
 import io.smallrye.config.SmallRyeConfig;
 import java.util.Map;
 import java.util.Objects;
@@ -39,6 +45,8 @@ public record Settings(
         ApiSettings api,
         ConnectionSettings connections,
         AccessRules access,
+        Map<String, Webhook> webhooks,
+        Schemas schemas,
         IdempotencySettings idempotency,
         AuditSettings audit,
         Reloader.ReloadSettings reload,
@@ -48,7 +56,7 @@ public record Settings(
         Set<String> needRestart) {
 
     private static final Pattern RELOADED = Pattern.compile(
-            "confirmgate\\.(clients\\..*|auth\\.anonymous|audit\\..*|reload\\..*|topology\\..*|unroutable\\..*"
+            "confirmgate\\.(clients\\..*|webhooks\\..*|schemas\\..*|auth\\.anonymous|audit\\..*|reload\\..*|topology\\..*|unroutable\\..*"
                     + "|brokers?\\.(?!(.*\\.)?max-channels$).*|idempotency\\.(redis-uri.*|tls-configuration-name))");
 
     static Mappings mappings() {
@@ -59,6 +67,8 @@ public record Settings(
                 ApiSettings.class,
                 ConnectionSettings.class,
                 AccessSettings.class,
+                WebhookSettings.class,
+                SchemaSettings.class,
                 IdempotencySettings.class,
                 TopologySettings.class,
                 AuditSettings.class,
@@ -79,11 +89,16 @@ public record Settings(
         Set<String> needRestart = new TreeSet<>();
         Map<String, BrokerPlan> brokers =
                 BrokerPlan.readAll(mapped, sources, running == null ? Map.of() : running.dialled(), needRestart);
+        Map<String, String> vhosts = vhostsOf(brokers, problems);
+        Map<String, Webhook> webhooks =
+                Webhooks.readAll(mapped.getConfigMapping(WebhookSettings.class), vhosts, problems);
         AccessRules access = new AccessRules(
                 mapped.getConfigMapping(AccessSettings.class),
                 sources,
-                vhostsOf(brokers, problems),
+                vhosts,
+                webhooks.keySet(),
                 running == null ? null : running.access);
+        Schemas schemas = new Schemas(mapped.getConfigMapping(SchemaSettings.class), brokers.keySet(), sources);
         Map<String, String> fixed = new TreeMap<>(sources.quarkusSettings());
         filled.values()
                 .forEach((name, value) -> fixed.compute(
@@ -107,6 +122,8 @@ public record Settings(
                 mapped.getConfigMapping(ApiSettings.class),
                 mapped.getConfigMapping(ConnectionSettings.class),
                 access,
+                webhooks,
+                schemas,
                 idempotency,
                 mapped.getConfigMapping(AuditSettings.class),
                 mapped.getConfigMapping(Reloader.ReloadSettings.class),
@@ -120,11 +137,16 @@ public record Settings(
         return Objects.requireNonNull(brokers.get(AccessRules.DEFAULT_BROKER));
     }
 
+    /** The clients, and those that the webhooks count as. */
+    Stream<Client> senders() {
+        return Stream.concat(
+                access.clients().stream(), webhooks.values().stream().map(Webhook::client));
+    }
+
     /** The named brokers, and the default one if any caller can reach it. */
     Map<String, BrokerPlan> dialled() {
         Map<String, BrokerPlan> dialled = new TreeMap<>(brokers);
-        if (access.clients().stream()
-                .noneMatch(client -> client.sender().broker().equals(AccessRules.DEFAULT_BROKER))) {
+        if (senders().noneMatch(client -> client.sender().broker().equals(AccessRules.DEFAULT_BROKER))) {
             dialled.remove(AccessRules.DEFAULT_BROKER);
         }
         return dialled;

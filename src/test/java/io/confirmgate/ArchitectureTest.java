@@ -26,9 +26,11 @@ class ArchitectureTest {
         "access, message settings",
         "topology, message settings rabbitmq",
         "http.connection, settings",
-        "http.decode, message settings admission",
+        "webhooks, message settings access",
+        "schemas, message settings access",
+        "http.decode, message settings admission webhooks",
         "http.reply, message http.connection",
-        "http, message access admission idempotency http.connection http.decode http.reply"
+        "http, message access admission idempotency webhooks schemas http.connection http.decode http.reply"
     })
     void aPackageUsesOnlyTheOnesBelowIt(String name, String below) {
         String[] allowed = Stream.of((name + " " + below).split(" "))

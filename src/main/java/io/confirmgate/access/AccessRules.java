@@ -10,17 +10,15 @@ import io.vertx.core.http.ClientAuth;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
 
@@ -47,10 +45,15 @@ public final class AccessRules {
      * Notes what is wrong as problems.
      *
      * @param vhosts that of each broker, by its name
+     * @param webhooks their names
      * @param running null unless this is a reload, which cannot change the kinds of proof that the server takes
      */
     public AccessRules(
-            AccessSettings settings, Sources quarkus, Map<String, String> vhosts, @Nullable AccessRules running) {
+            AccessSettings settings,
+            Sources quarkus,
+            Map<String, String> vhosts,
+            Set<String> webhooks,
+            @Nullable AccessRules running) {
         this.vhosts = vhosts;
         this.clientCertificates = running == null ? settings.clientCertificates() : running.clientCertificates;
         this.quarkus = quarkus;
@@ -61,21 +64,27 @@ public final class AccessRules {
         if (tokensWanted && tokensEnabled) {
             requireTokenChecks();
         }
-        if (clients.isEmpty() && running != null && !running.clients.get(0).isAnonymous()) {
-            // A file that loses its clients is far more often an accident than a wish to let everyone in.
-            problems.add(
-                    setting("NAME", "key-sha256"),
-                    "no client is left, and only a restart can make the gateway need no key");
+        if (clients.isEmpty() && (webhooks.isEmpty() || settings.anonymous())) {
+            admitAnyone(settings, running);
         }
-        if (!settings.anonymous() && clients.isEmpty()) {
-            requireLoopback();
-        }
-        if (clients.isEmpty()) {
-            clients.add(Client.anonymous(DEFAULT_BROKER, Objects.requireNonNull(vhosts.get(DEFAULT_BROKER))));
-        }
+        clients.stream()
+                .map(Client::name)
+                .filter(webhooks::contains)
+                .forEach(name -> problems.add(
+                        "confirmgate.webhooks." + name + ".scheme", "a client has this name too. Rename one"));
     }
 
-    /** Just the anonymous one, if none is configured. */
+    /** The broker that a setting names, or the default one. */
+    public static String brokerNamed(String setting, Optional<String> given, Set<String> brokers, Problems problems) {
+        String broker = given.orElse(DEFAULT_BROKER);
+        if (!brokers.contains(broker)) {
+            problems.add(
+                    setting, "there is no such name under confirmgate.brokers. " + Spelling.advice(broker, brokers));
+        }
+        return broker;
+    }
+
+    /** Just the anonymous one if no key is needed, and none on a gateway that serves only webhooks. */
     public List<Client> clients() {
         return List.copyOf(clients);
     }
@@ -86,6 +95,19 @@ public final class AccessRules {
 
     public ClientAuth clientCertificates() {
         return clientCertificates;
+    }
+
+    private void admitAnyone(AccessSettings settings, @Nullable AccessRules running) {
+        if (running != null && running.clients.stream().noneMatch(Client::isAnonymous)) {
+            // A file that loses its clients is far more often an accident than a wish to let everyone in.
+            problems.add(
+                    setting("NAME", "key-sha256"),
+                    "no client is left, and only a restart can make the gateway need no key");
+        }
+        if (!settings.anonymous()) {
+            requireLoopback();
+        }
+        clients.add(Client.anonymous(DEFAULT_BROKER, Objects.requireNonNull(vhosts.get(DEFAULT_BROKER))));
     }
 
     private Client read(String name, ClientSettings given) {
@@ -103,23 +125,18 @@ public final class AccessRules {
         if (given.certificateSubject().isPresent() && clientCertificates == ClientAuth.NONE) {
             problems.add(certificate, "needs a start with confirmgate.auth.client-certificates=request or required");
         }
-        String broker = given.broker().orElse(DEFAULT_BROKER);
-        if (!vhosts.containsKey(broker)) {
-            problems.add(
-                    setting(name, "broker"),
-                    "there is no such name under confirmgate.brokers. " + Spelling.advice(broker, vhosts.keySet()));
-        }
+        String broker = brokerNamed(setting(name, "broker"), given.broker(), vhosts.keySet(), problems);
         if (given.burst().isPresent() && given.rateLimit().isEmpty()) {
             problems.add(setting(name, "burst"), "it needs " + setting(name, "rate-limit"));
         }
         Client client = new Client(
                 new Sender(name, broker, vhosts.getOrDefault(broker, "")),
-                list(keys, given.keyHashes(), AccessRules::keyHash),
+                problems.readList(keys, given.keyHashes(), AccessRules::keyHash),
                 given.jwtSubject().orElse(null),
                 given.certificateSubject()
                         .map(subject -> problems.read(certificate, () -> new X500Principal(subject)))
                         .orElse(null),
-                list(setting(name, "allow"), given.allow(), Grant::parse),
+                problems.readList(setting(name, "allow"), given.allow(), Grant::parse),
                 given.rateLimit()
                         .map(rate -> problems.read(
                                 setting(name, "rate-limit"),
@@ -129,13 +146,6 @@ public final class AccessRules {
         claim(client.jwtSubject(), name, token);
         claim(client.certificateSubject(), name, certificate);
         return client;
-    }
-
-    private <T> List<T> list(String setting, Optional<String> text, Function<String, T> parser) {
-        return text.stream()
-                .flatMap(items -> Arrays.stream(items.split(",")))
-                .flatMap(item -> Stream.ofNullable(problems.read(setting, () -> parser.apply(item.strip()))))
-                .toList();
     }
 
     private static String keyHash(String hex) {

@@ -28,7 +28,7 @@ public final class Clients {
     private final @Nullable Tokens tokens;
 
     public Clients(List<Client> clients, @Nullable Tokens tokens) {
-        this.anonymous = clients.get(0).isAnonymous() ? clients.get(0) : null;
+        this.anonymous = clients.stream().filter(Client::isAnonymous).findAny().orElse(null);
         this.tokens = tokens;
         for (Client client : clients) {
             byName.put(client.name(), client);

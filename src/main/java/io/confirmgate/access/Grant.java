@@ -24,7 +24,7 @@ public record Grant(String exchange, Predicate<String> routingKeys) {
         return new Grant(exchange, new TopicPattern(Text.percentDecoded(parts[2]))::matches);
     }
 
-    boolean covers(Destination destination) {
+    public boolean covers(Destination destination) {
         return exchange.equals(destination.exchange()) && routingKeys.test(destination.routingKey());
     }
 }

@@ -25,7 +25,7 @@ public final class Admission {
      */
     public Admission(Limits limits, Publisher publisher, Workers workers, Consumer<OutcomeEvent> lateOutcomes) {
         this.limits = limits;
-        this.capacity = new Capacity(limits);
+        this.capacity = new Capacity(limits.maxMessages(), limits.maxBytes());
         this.publisher = publisher;
         this.workers = workers;
         this.lateOutcomes = lateOutcomes;

@@ -51,7 +51,8 @@ public final class Capacity {
         }
     }
 
-    private final Limits limits;
+    private final long maxMessages;
+    private final long maxBytes;
 
     @GuardedBy("this")
     private final Use total = new Use();
@@ -64,8 +65,9 @@ public final class Capacity {
 
     private volatile boolean severalBrokers;
 
-    public Capacity(Limits limits) {
-        this.limits = limits;
+    public Capacity(long maxMessages, long maxBytes) {
+        this.maxMessages = maxMessages;
+        this.maxBytes = maxBytes;
     }
 
     /** With several, each leaves room for the others, even while those hold nothing. */
@@ -183,7 +185,7 @@ public final class Capacity {
         Use free = new Use();
         free.add(
                 Shares.freeFor(new Shares.Load(
-                                limits.maxMessages(),
+                                maxMessages,
                                 total.messages - request.messages,
                                 client.broker.messages - request.messages,
                                 client.messages - request.messages,
@@ -191,7 +193,7 @@ public final class Capacity {
                                 client.broker.clients))
                         - request.messages,
                 Shares.freeFor(new Shares.Load(
-                                limits.maxBytes(),
+                                maxBytes,
                                 total.bytes - request.bytes,
                                 client.broker.bytes - request.bytes,
                                 client.bytes - request.bytes,

@@ -7,6 +7,7 @@ import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Outcome.Reason;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -30,6 +31,7 @@ public final class Reservation {
     private final Admission admission;
     private final ScheduledExecutorService loop;
     private final ScheduledFuture<?> timer;
+    private Capacity capacity;
     private Capacity.@Nullable Request room;
     private Runnable atDeadline = () -> {};
 
@@ -39,13 +41,27 @@ public final class Reservation {
     Reservation(Admission admission, ScheduledExecutorService loop) {
         this.admission = admission;
         this.loop = loop;
+        this.capacity = admission.capacity;
         this.timer =
                 loop.schedule(() -> atDeadline.run(), admission.limits.timeout().toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** Says whose share the room comes from. A request can hold none until then. */
     public void assignTo(Sender sender) {
+        assignTo(sender, admission.capacity);
+    }
+
+    /** The same for room outside the queue, until the request is assigned again. That gives this room back. */
+    public void assignTo(Sender sender, Capacity source) {
+        if (room != null) {
+            capacity.unreserve(room);
+        }
+        capacity = source;
         room = new Capacity.Request(sender);
+    }
+
+    public Duration timeLeft() {
+        return Duration.ofNanos(timer.getDelay(TimeUnit.NANOSECONDS));
     }
 
     /** What to do if the deadline passes during the request's present step. */
@@ -100,13 +116,13 @@ public final class Reservation {
             timer.cancel(false);
             atDeadline = () -> {};
             if (room != null) {
-                admission.capacity.unreserve(room);
+                capacity.unreserve(room);
             }
         }
     }
 
     private synchronized void hold(long bytes, long expected, boolean whole) {
-        if (closed || !admission.capacity.reserve(Objects.requireNonNull(room), bytes, expected, whole)) {
+        if (closed || !capacity.reserve(Objects.requireNonNull(room), bytes, expected, whole)) {
             throw new Refusal(FULL);
         }
     }

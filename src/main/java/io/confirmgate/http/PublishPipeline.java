@@ -1,26 +1,28 @@
 package io.confirmgate.http;
 
 import io.confirmgate.access.Client;
-import io.confirmgate.access.Clients;
 import io.confirmgate.access.RateLimits;
 import io.confirmgate.admission.Admission;
+import io.confirmgate.admission.Capacity;
 import io.confirmgate.admission.Reservation;
 import io.confirmgate.http.decode.BatchDecoder;
 import io.confirmgate.http.decode.Decoder;
 import io.confirmgate.http.decode.Decoding;
 import io.confirmgate.http.decode.RequestHead;
+import io.confirmgate.http.decode.WebhookDecoder;
 import io.confirmgate.http.reply.Replies;
 import io.confirmgate.http.reply.Reply;
 import io.confirmgate.http.reply.ReplyFormat;
 import io.confirmgate.message.Caller;
+import io.confirmgate.message.Digest;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
+import io.confirmgate.webhooks.Webhook;
 import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -28,42 +30,69 @@ import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** The steps from a resource to its reply: authenticate, read the body, decode, check, stamp, limit the rate, admit, publish, reply. */
+/** The steps from a resource to its reply: authenticate, read the body, decode, check grants and schemas, stamp, limit the rate, admit, publish, reply. */
 public final class PublishPipeline {
     private static final Logger LOG = Logger.getLogger(PublishPipeline.class);
 
-    private final Authentication authentication;
+    private final Supplier<Rules> rules;
+    private final Authentication clients;
     private final Decoding decoding;
     private final Admission admission;
+    private final Capacity unverified;
     private final Replier replier;
+    private final SchemaStep schemas = new SchemaStep();
     private final RateLimits rates = new RateLimits();
 
-    /** {@code clients} gives those of the latest settings. */
-    public PublishPipeline(Supplier<Clients> clients, Decoding decoding, Admission admission, Replier replier) {
-        this.authentication = new Authentication(clients);
+    /**
+     * @param rules gives those of the latest settings
+     * @param unverified the room for bodies that are read before their sender is known
+     */
+    public PublishPipeline(
+            Supplier<Rules> rules, Decoding decoding, Admission admission, Capacity unverified, Replier replier) {
+        this.rules = rules;
+        this.clients = new ClientAuthentication(() -> rules.get().clients());
         this.decoding = decoding;
         this.admission = admission;
+        this.unverified = unverified;
         this.replier = replier;
     }
 
+    Rules rules() {
+        return rules.get();
+    }
+
+    /** For a client's request. */
     CompletionStage<Reply> publish(
             RoutingContext http, BiFunction<RequestHead, Sender, Decoder> format, ReplyFormat replies) {
-        PublishRequest request = PublishRequest.begin(http, admission, format, replies);
-        return authentication
-                .identify(request)
-                .compose(client -> publishAs(client, request))
-                .otherwise(failure -> refuse(null, request, failure))
-                .toCompletionStage();
+        return serve(http, new Endpoint(clients, format, replies, RequestHead::digest), this::publishAs);
+    }
+
+    /** A provider's repeat may differ in every header and in its length, so unread it could be any of its deliveries. */
+    CompletionStage<Reply> deliver(RoutingContext http, Webhook webhook) {
+        Endpoint endpoint = new Endpoint(
+                new WebhookAuthentication(webhook, unverified, decoding.messageLimit(), admission.workers()),
+                (head, sender) -> new WebhookDecoder(webhook, head),
+                Replies::single,
+                head -> Digest.begin().add(webhook.client().name()).finish());
+        return serve(http, endpoint, this::publishAs);
     }
 
     /** Only the first step applies: whoever may publish may also say that this URL wants events. */
     CompletionStage<Reply> shakeHands(RoutingContext http) {
-        PublishRequest request =
-                PublishRequest.begin(http, admission, (head, sender) -> new BatchDecoder(head), Replies::single);
-        return authentication
+        Endpoint endpoint =
+                new Endpoint(clients, (head, sender) -> new BatchDecoder(head), Replies::single, RequestHead::digest);
+        return serve(http, endpoint, (client, request) -> {
+            request.abandon();
+            return Future.succeededFuture(Handshake.consent(request.http(), client));
+        });
+    }
+
+    private CompletionStage<Reply> serve(
+            RoutingContext http, Endpoint endpoint, BiFunction<Client, PublishRequest, Future<Reply>> rest) {
+        PublishRequest request = PublishRequest.begin(http, admission, endpoint);
+        return endpoint.authentication()
                 .identify(request)
-                .map(client -> Handshake.consent(request.http(), client))
-                .onSuccess(consent -> request.abandon())
+                .compose(client -> rest.apply(client, request))
                 .otherwise(failure -> refuse(null, request, failure))
                 .toCompletionStage();
     }
@@ -75,7 +104,9 @@ public final class PublishPipeline {
                 .map(head -> chooseDecoder(client, request))
                 .compose(decoder -> request.body()
                         .read(decoding.bodyLimit(decoder))
-                        .compose(body -> decodeAndCheck(client, request, decoder, body))
+                        .compose(body -> decodeAndAuthorize(client, request, decoder, body))
+                        .compose(messages ->
+                                schemas.check(rules().schemas(), client.sender(), request, decoder.shape(), messages))
                         .map(messages -> messages.stream().map(client::stamp).toList())
                         .compose(messages -> {
                             Outcome overRate = rates.take(client, messages.size());
@@ -88,7 +119,7 @@ public final class PublishPipeline {
     }
 
     private Decoder chooseDecoder(Client client, PublishRequest request) {
-        Decoder decoder = request.format().apply(request.head(), client.sender());
+        Decoder decoder = request.decoderFor(client.sender());
         if (Decoding.isLargeBatch(decoder, request.head())) {
             // A client that is over its rate must not keep the decoding threads busy.
             rates.requireAny(client);
@@ -97,19 +128,17 @@ public final class PublishPipeline {
     }
 
     /** Each message is checked as soon as it is decoded, so that a refusal can say where in the body it is. */
-    private Future<List<Message>> decodeAndCheck(Client client, PublishRequest request, Decoder decoder, byte[] body) {
+    private Future<List<Message>> decodeAndAuthorize(
+            Client client, PublishRequest request, Decoder decoder, byte[] body) {
         Consumer<Message> check = message -> client.authorize(message.destination());
         if (Decoding.isQuick(decoder, request.head(), body)) {
             return Future.succeededFuture(decoding.decode(decoder, body, check, bytes -> {}));
         }
-        Reservation room = request.reservation();
-        room.holdDecoded(body.length);
-        return request.waiting()
-                .on(
-                        CompletableFuture.supplyAsync(
-                                () -> decoding.decode(decoder, body, check, room::holdDecoded),
-                                admission.workers().of(client.sender())),
-                        Reservation.LATE);
+        return request.offLoop(
+                admission.workers().of(client.sender()),
+                body.length,
+                () -> decoding.decode(decoder, body, check, request.reservation()::holdDecoded),
+                Reservation.LATE);
     }
 
     private Reply refuse(@Nullable Caller caller, PublishRequest request, Throwable failure) {
@@ -122,7 +151,8 @@ public final class PublishPipeline {
         }
         Refusal refusal = failure instanceof Refusal known ? known : new Refusal(Outcome.GATEWAY_FAILED);
         return caller == null
-                ? replier.refusedUnidentified(authentication.claimedClient(request), request, refusal.outcome())
+                ? replier.refusedUnidentified(
+                        request.endpoint().authentication().claimedClient(request), request, refusal.outcome())
                 : replier.refused(caller, request, refusal);
     }
 }

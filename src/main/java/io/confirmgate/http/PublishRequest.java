@@ -6,11 +6,10 @@ import io.confirmgate.admission.Reservation;
 import io.confirmgate.http.connection.OpenRequest;
 import io.confirmgate.http.decode.Decoder;
 import io.confirmgate.http.decode.RequestHead;
-import io.confirmgate.http.reply.ReplyFormat;
 import io.confirmgate.message.Caller;
+import io.confirmgate.message.Digest;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
-import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -20,14 +19,12 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiFunction;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One request on its way through the {@link PublishPipeline}. It belongs to its connection's event loop.
- *
- * @param format chooses the decoder, or throws a {@link Refusal}
- */
+/** One request on its way through the {@link PublishPipeline}. It belongs to its connection's event loop. */
 record PublishRequest(
         HttpServerRequest http,
         OpenRequest open,
@@ -35,8 +32,7 @@ record PublishRequest(
         RequestBody body,
         Reservation reservation,
         Waiting waiting,
-        BiFunction<RequestHead, Sender, Decoder> format,
-        ReplyFormat replies) {
+        Endpoint endpoint) {
 
     private static final int LONGEST_LOGGED_PATH = 300;
 
@@ -44,11 +40,7 @@ record PublishRequest(
     record Results(List<Message> messages, List<Outcome> outcomes) {}
 
     /** Starts the deadline. */
-    static PublishRequest begin(
-            RoutingContext context,
-            Admission admission,
-            BiFunction<RequestHead, Sender, Decoder> format,
-            ReplyFormat replies) {
+    static PublishRequest begin(RoutingContext context, Admission admission, Endpoint endpoint) {
         HttpServerRequest http = context.request();
         OpenRequest open = OpenRequest.of(context);
         Reservation reservation = admission.arrive(open.connection().loop());
@@ -61,8 +53,21 @@ record PublishRequest(
                 new RequestBody(http, open, reservation, waiting),
                 reservation,
                 waiting,
-                format,
-                replies);
+                endpoint);
+    }
+
+    Decoder decoderFor(Sender sender) {
+        return endpoint.format().apply(head, sender);
+    }
+
+    Digest repeatKey() {
+        return endpoint.repeatKey().apply(head);
+    }
+
+    /** Waits for work that is too long for the event loop, with room for the {@code bytes} that it keeps in memory. */
+    <T> Future<T> offLoop(Executor threads, long bytes, Supplier<T> work, Outcome late) {
+        reservation.holdDecoded(bytes);
+        return waiting.on(CompletableFuture.supplyAsync(work, threads), late);
     }
 
     Caller callerAs(Sender sender) {

@@ -58,7 +58,7 @@ public final class Replier {
             told.add(outcome);
         }
         if (shape.hasIdsInBody()) {
-            doubts.remember(sender, request.head()::digest, told);
+            doubts.remember(sender, request::repeatKey, told);
         }
         Outcome first =
                 messages.isEmpty() ? Outcome.CONFIRMED : results.outcomes().get(0);
@@ -71,7 +71,7 @@ public final class Replier {
                 request,
                 shape == Shape.BATCH
                         ? Replies.batch(messages, told)
-                        : request.replies().of(messages.get(0).envelope(), told.get(0)));
+                        : request.endpoint().replies().of(messages.get(0).envelope(), told.get(0)));
     }
 
     Reply refused(Caller caller, PublishRequest request, Refusal refusal) {
@@ -81,21 +81,21 @@ public final class Replier {
                 : envelopeInHead(sender, request);
         Outcome outcome = reviewUnread(sender, request, message, refusal.outcome());
         events.accept(new OutcomeEvent(caller, message, null, outcome, false));
-        return finish(request, request.replies().of(message, outcome));
+        return finish(request, request.endpoint().replies().of(message, outcome));
     }
 
-    /** A token that could not be checked still says whose earlier attempts are in question. */
+    /** A token or a signature that could not be checked still says whose earlier attempts are in question. */
     Reply refusedUnidentified(@Nullable Client claimed, PublishRequest request, Outcome refusal) {
         Sender sender = claimed != null && refusal.is(Kind.NOT_SENT) ? claimed.sender() : null;
         Envelope message = sender == null ? null : envelopeInHead(sender, request);
         Outcome outcome = sender == null ? refusal : reviewUnread(sender, request, message, refusal);
         events.accept(new OutcomeEvent(request.callerClaimingToBe(claimed), null, null, outcome, false));
-        return finish(request, request.replies().of(message, outcome));
+        return finish(request, request.endpoint().replies().of(message, outcome));
     }
 
     private Outcome reviewUnread(Sender sender, PublishRequest request, @Nullable Envelope message, Outcome outcome) {
         return message == null
-                ? doubts.review(sender, request.head()::digest, withRootCause(sender, outcome))
+                ? doubts.review(sender, request::repeatKey, withRootCause(sender, outcome))
                 : doubts.review(sender, message, withRootCause(sender, outcome));
     }
 
@@ -108,7 +108,7 @@ public final class Replier {
 
     private static @Nullable Envelope envelopeInHead(Sender sender, PublishRequest request) {
         try {
-            return request.format().apply(request.head(), sender).envelopeInHead();
+            return request.decoderFor(sender).envelopeInHead();
         } catch (Refusal alsoInvalid) {
             return null;
         }

@@ -35,6 +35,7 @@ final class RequestBody {
     private @Nullable Promise<byte[]> whole;
     private byte[] bytes = EMPTY;
     private int length;
+    private byte @Nullable [] alreadyRead;
 
     RequestBody(HttpServerRequest http, OpenRequest open, Reservation reservation, Waiting waiting) {
         this.waiting = waiting;
@@ -59,6 +60,11 @@ final class RequestBody {
 
     /** Fails with a {@link Refusal} if the body is over the limit, finds no room or misses the deadline. */
     Future<byte[]> read(SizeLimit limit) {
+        byte[] again = alreadyRead;
+        if (again != null) {
+            alreadyRead = null;
+            return Future.succeededFuture(again);
+        }
         String header = http.getHeader(HttpHeaders.CONTENT_LENGTH);
         long declared = header == null ? -1 : Long.parseLong(header);
         limit.require(declared);
@@ -80,6 +86,11 @@ final class RequestBody {
             }
         }
         return promise.future();
+    }
+
+    /** For a step that needed the body ahead of its turn: the next {@link #read} gives it again. */
+    void putBack(byte[] body) {
+        alreadyRead = body;
     }
 
     /** Lets go of what has come, and of whatever still comes. */

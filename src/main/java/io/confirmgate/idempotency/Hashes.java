@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
  * Redis, so a change here needs a new version in {@link SharedIds}'s key prefix.
  */
 record Hashes(Digest key, Digest content) {
+    private static final Digest ANY_CONTENT = new Digest(0, 0);
+
     static Hashes of(Sender sender, Message message) {
-        return new Hashes(keyOf(sender, message.envelope()), contentOf(message));
+        boolean byIdAlone = message.envelope().repeats() == Envelope.Repeats.RECOGNISED_BY_ID;
+        return new Hashes(keyOf(sender, message.envelope()), byIdAlone ? ANY_CONTENT : contentOf(message));
     }
 
     static Digest keyOf(Sender sender, Envelope message) {

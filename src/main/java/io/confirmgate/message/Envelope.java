@@ -12,6 +12,8 @@ public record Envelope(Destination destination, String id, String source, Repeat
         RECOGNISED,
         /** As above, but a different message under the id is published. */
         RECOGNISED_IF_SAME,
+        /** A provider chose the id, and changes the body between deliveries: whatever has the id is a repeat. */
+        RECOGNISED_BY_ID,
         /** The gateway chose the id, so the caller has cause to repeat it only after an outcome that leaves doubt. */
         EXPECTED_IF_IN_DOUBT,
         /** Always published. */
@@ -26,7 +28,7 @@ public record Envelope(Destination destination, String id, String source, Repeat
     }
 
     public boolean callerChoseId() {
-        return repeats == Repeats.RECOGNISED || mayChange();
+        return repeats == Repeats.RECOGNISED || repeats == Repeats.RECOGNISED_BY_ID || mayChange();
     }
 
     public boolean mayChange() {

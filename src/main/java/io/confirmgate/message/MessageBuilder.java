@@ -29,6 +29,7 @@ public final class MessageBuilder {
     private @Nullable Long timestamp;
     private boolean persistent = true;
     private boolean republish;
+    private boolean knownByIdAlone;
 
     /** For the messages of a batch, which start out alike. */
     public MessageBuilder copy() {
@@ -50,6 +51,7 @@ public final class MessageBuilder {
         copy.timestamp = timestamp;
         copy.persistent = persistent;
         copy.republish = republish;
+        copy.knownByIdAlone = knownByIdAlone;
         return copy;
     }
 
@@ -151,6 +153,12 @@ public final class MessageBuilder {
         return id(eventId).type(eventType);
     }
 
+    /** The id of a webhook's delivery. */
+    public MessageBuilder deliveryId(String value) {
+        knownByIdAlone = true;
+        return id(value);
+    }
+
     public boolean hasId() {
         return id != null;
     }
@@ -210,6 +218,9 @@ public final class MessageBuilder {
         }
         if (id == null) {
             return Repeats.EXPECTED_IF_IN_DOUBT;
+        }
+        if (knownByIdAlone) {
+            return Repeats.RECOGNISED_BY_ID;
         }
         // SDKs restamp an event's time when they retry it.
         return source == null ? Repeats.RECOGNISED : Repeats.RECOGNISED_IF_SAME;

@@ -2,9 +2,14 @@ package io.confirmgate.settings;
 
 import io.quarkus.runtime.configuration.ConfigurationException;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers all that is wrong with the settings, so that one failed start tells all of it. */
@@ -25,6 +30,14 @@ public final class Problems {
             add(setting, e.getMessage());
             return null;
         }
+    }
+
+    /** The items of a list with commas between, without those that are wrong. */
+    public <T> List<T> readList(String setting, Optional<String> text, Function<String, T> parser) {
+        return text.stream()
+                .flatMap(items -> Arrays.stream(items.split(",")))
+                .flatMap(item -> Stream.ofNullable(read(setting, () -> parser.apply(item.strip()))))
+                .toList();
     }
 
     public void requireAtLeast(String setting, Duration value, Duration least) {

@@ -1,6 +1,7 @@
 package io.confirmgate.telemetry;
 
 import io.confirmgate.admission.Admission;
+import io.confirmgate.admission.Capacity;
 import io.confirmgate.http.connection.Ports;
 import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
@@ -32,7 +33,11 @@ public final class Meters {
         return new BrokerMeters(registry, Tags.of("broker", name));
     }
 
-    public void watch(Admission admission) {
+    public void watch(Admission admission, Capacity unverified) {
+        gauge(
+                "unverified.bytes",
+                "Bytes of webhooks' bodies whose signatures have not been checked yet",
+                unverified::pendingBytes);
         gauge(
                 "pending.messages",
                 "Messages that are being read or have no outcome yet",

@@ -40,7 +40,8 @@ public final class ReplyCounters implements Consumer<OutcomeEvent> {
     }
 
     /** Takes the names in the settings. */
-    public void expect(Set<String> brokers, Set<String> configuredExchanges) {
+    public void expect(Set<String> brokers, Set<String> configuredExchanges, Set<String> schemas) {
+        schemas.forEach(this::schemaRefusals);
         exchanges.addAll(configuredExchanges);
         brokers.forEach(broker -> lateVerdicts(broker, Outcome.Kind.CONFIRMED));
     }
@@ -59,6 +60,9 @@ public final class ReplyCounters implements Consumer<OutcomeEvent> {
         (counter != null ? counter : counters.computeIfAbsent(labels, this::register)).increment();
         if (outcome.duplicate()) {
             duplicates.increment();
+        }
+        if (outcome.badInput() != null && outcome.badInput().schema() != null) {
+            schemaRefusals(outcome.badInput().schema()).increment();
         }
     }
 
@@ -85,6 +89,13 @@ public final class ReplyCounters implements Consumer<OutcomeEvent> {
                 .tag("exchange", labels.exchange)
                 .tag("client", labels.sender == null ? UNIDENTIFIED : labels.sender.client())
                 .tag("broker", labels.sender == null ? UNIDENTIFIED : labels.sender.broker())
+                .register(registry);
+    }
+
+    private Counter schemaRefusals(String schema) {
+        return Counter.builder("confirmgate.schema.refusals")
+                .description("Requests that were refused because a body did not satisfy this schema")
+                .tag("schema", schema)
                 .register(registry);
     }
 

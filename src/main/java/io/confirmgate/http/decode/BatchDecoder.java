@@ -71,6 +71,7 @@ public final class BatchDecoder implements Decoder {
         private final MessageBuilder builder = common.copy();
         private byte @Nullable [] payload;
         private @Nullable String impliedContentType;
+private boolean jsonIsNull;
 
         Item(JsonCursor json) {
             this.json = json;
@@ -78,7 +79,10 @@ public final class BatchDecoder implements Decoder {
 
         Message read(BatchIds ids, int index) throws IOException {
             json.fields("An item", this::field);
-            if (payload == null) {
+            if (payload == null && jsonIsNull) {
+payload("null".getBytes(UTF_8), "application/json");
+}
+if (payload == null) {
                 throw onePayload();
             }
             if (impliedContentType != null && !builder.hasContentType()) {
@@ -93,8 +97,9 @@ public final class BatchDecoder implements Decoder {
             if (!FIELDS.contains(name)) {
                 throw Options.unknown("field", name, FIELDS);
             }
-            // Serialisers write null for what is unset; only as a JSON payload is it a value.
-            if (json.isNull() && !name.equals("json")) {
+            // Serialisers write null for what is unset; only as an item's one payload is it a value.
+if (json.isNull()) {
+jsonIsNull |= name.equals("json");
                 return;
             }
             switch (name) {

@@ -45,6 +45,10 @@ public final class Decoding {
                 || (decoder.shape() == Shape.BATCH && length != null && Long.parseLong(length) > QUICK_BODY_BYTES);
     }
 
+    public SizeLimit messageLimit() {
+        return messageLimit;
+    }
+
     public SizeLimit bodyLimit(Decoder decoder) {
         return switch (decoder.shape()) {
             case OPAQUE, EVENT -> messageLimit;

@@ -70,6 +70,9 @@ public final class Replies {
             } else {
                 json.writeStringField("error", outcome.kind().label());
                 json.writeStringField("reason", outcome.detail());
+                if (outcome.badInput() != null) {
+                    writeBadInput(json, outcome.badInput());
+                }
             }
         });
         return new Reply(answered ? 200 : Statuses.of(outcome.kind()), outcome, idOf(message), Reply.JSON, body);

@@ -31,4 +31,10 @@ class FuzzSeedsTest {
                     .hasSizeLessThan(messages);
         }
     }
+
+@ParameterizedTest
+@EnumSource
+void aGuardsSeedPasses(GuardsFuzzer.Guard guard) throws IOException {
+assertThat(GuardsFuzzer.passes(guard, Files.readAllBytes(Path.of("src/test/resources/fuzz-guards", guard.name(), "seed")))).isTrue();
+}
 }

@@ -37,7 +37,11 @@ record Request(RequestHead head, Function<RequestHead, Decoder> format, Decoding
                 head(query, headers), head -> new PlainEventsDecoder(Address.exchange("orders", head)), DEFAULT_LIMITS);
     }
 
-    static Request compat() {
+    static Request delivery(Webhook webhook, String... headers) {
+return new Request(head(null, headers), head -> new WebhookDecoder(webhook, head), DEFAULT_LIMITS);
+}
+
+static Request compat() {
         return new Request(head(null), head -> new CompatDecoder(head, "%2F", "orders", "/"), DEFAULT_LIMITS);
     }
 

@@ -1,0 +1,72 @@
+package io.confirmgate.schemas;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.networknt.schema.Error;
+import com.networknt.schema.ExecutionContext;
+import com.networknt.schema.OutputFormat;
+import com.networknt.schema.Schema;
+import com.networknt.schema.annotation.Annotation;
+import com.networknt.schema.annotation.Annotations;
+import io.confirmgate.message.BadInput;
+import java.util.List;
+
+/** One run of the validator, within the {@link Budget} and in bounded memory. */
+final class BoundedValidation extends ExecutionContext {
+    static final int MOST_ERRORS = 10;
+
+    /** The validator keeps these for unevaluatedProperties and unevaluatedItems. */
+    private static final int MOST_ANNOTATIONS = 100_000;
+
+    private final Budget budget = Budget.current();
+    private final Annotations annotations = new Annotations() {
+        private int count;
+
+        @Override
+        public void put(Annotation annotation) {
+            if (++count > MOST_ANNOTATIONS) {
+                throw new Unfit(
+                        "", "has too many parts for unevaluatedProperties or unevaluatedItems to keep track of");
+            }
+            super.put(annotation);
+        }
+    };
+
+    private BoundedValidation(Schema schema) {
+        super(schema.createExecutionContext().getExecutionConfig());
+    }
+
+    /** The first few errors. None means that the value is valid. */
+    static List<BadInput.Violation> errorsOf(Schema schema, JsonNode value) {
+        return schema.validate(new BoundedValidation(schema), value, OutputFormat.DEFAULT).stream()
+                .limit(MOST_ERRORS)
+                .map(error -> Unfit.violation(error.getInstanceLocation().toString(), error.getMessage()))
+                .toList();
+    }
+
+    /** Called for each keyword. */
+    @Override
+    public void evaluationPathAddLast(String keyword) {
+        budget.step();
+        dropSurplusErrors();
+        super.evaluationPathAddLast(keyword);
+    }
+
+    @Override
+    public void addError(Error error) {
+        super.addError(error);
+        dropSurplusErrors();
+    }
+
+    @Override
+    public Annotations getAnnotations() {
+        return annotations;
+    }
+
+    // A subschema fails on its first error, so the rest change no verdict.
+    private void dropSurplusErrors() {
+        List<Error> errors = getErrors();
+        if (errors.size() > MOST_ERRORS) {
+            errors.subList(MOST_ERRORS, errors.size()).clear();
+        }
+    }
+}
