@@ -1,3 +1,7 @@
+# Client generators read this file too, and GeneratedClientsIT runs what they make of it. For their sake:
+# - no allOf, oneOf or anyOf in a schema's own shape; conditions go under `if`, which generators pass over;
+# - no `default`, since a client would send it, and an item's own value overrides the request's;
+# - every answer has `additionalProperties: true`, or a Go client fails on a field that is added later.
 openapi: 3.1.0
 info:
   title: Confirmgate
@@ -7,6 +11,8 @@ info:
     A request is answered 202 only after RabbitMQ has confirmed the message and has not returned it.
     Until then the caller owns the message. Send an `Idempotency-Key`, and repeat the same request
     after `Retry-After` for as long as the answer says `retryable`.
+
+    Where it is configured, a TLS client certificate serves in place of the `Authorization` header.
   license:
     name: Apache-2.0
     identifier: Apache-2.0
@@ -15,7 +21,6 @@ servers:
 security:
   - bearer: []
   - basic: []
-  - clientCertificate: []
   - {}
 
 paths:
@@ -66,11 +71,7 @@ paths:
       summary: Publish one message, or CloudEvents, straight to a queue
       description: Uses the default exchange, with the queue's name as the routing key. A missing queue is a 422.
       parameters:
-        - name: queue
-          in: path
-          required: true
-          schema: {$ref: '#/components/schemas/ShortString'}
-          example: thumbnails
+        - $ref: '#/components/parameters/queue'
         - $ref: '#/components/parameters/idempotencyKey'
         - $ref: '#/components/parameters/messageId'
         - $ref: '#/components/parameters/type'
@@ -110,15 +111,14 @@ paths:
         else it is the first of 504, 503, 502, 409, 404, 403, 413, 400, 422 that any item has.
         A batch is not atomic.
       parameters:
-        - name: Idempotency-Key
-          in: header
-          description: Gives each item without a `messageId` an id that is the same whenever this request is repeated.
-          schema: {type: string, minLength: 1}
+        - $ref: '#/components/parameters/batchKey'
         - $ref: '#/components/parameters/republish'
+        - $ref: '#/components/parameters/batchEncoding'
         - $ref: '#/components/parameters/traceparent'
         - $ref: '#/components/parameters/tracestate'
       requestBody:
         required: true
+        description: As `application/json`, the array may also be sent bare, without `messages` around it.
         content:
           application/json:
             schema: {$ref: '#/components/schemas/Batch'}
@@ -134,7 +134,7 @@ paths:
               {"exchange": "orders.events", "routingKey": "order.created", "json": {"amount": 199.00}}
               {"queue": "thumbnails", "text": "hello"}
       responses:
-        '202': {$ref: '#/components/responses/Confirmed'}
+        '202': {$ref: '#/components/responses/BatchConfirmed'}
         '400': {$ref: '#/components/responses/Invalid'}
         '401': {$ref: '#/components/responses/Unauthenticated'}
         '403': {$ref: '#/components/responses/Forbidden'}
@@ -143,6 +143,122 @@ paths:
         '413': {$ref: '#/components/responses/TooLarge'}
         '422': {$ref: '#/components/responses/Unroutable'}
         '429': {$ref: '#/components/responses/RateLimited'}
+        '502': {$ref: '#/components/responses/Nacked'}
+        '503': {$ref: '#/components/responses/NotSent'}
+        '504': {$ref: '#/components/responses/Unknown'}
+
+  /v1/exchanges/{exchange}/batches:
+    post:
+      operationId: publishEventsToExchange
+      tags: [Publishing]
+      summary: Publish plain JSON events to an exchange, each with its own verdict
+      description: |
+        The query, with any `header.NAME`, applies to every event. Refusals and answers are those of `/v1/batches`.
+      parameters:
+        - $ref: '#/components/parameters/exchange'
+        - $ref: '#/components/parameters/routingKey'
+        - name: routingKeyFrom
+          in: query
+          description: |
+            In place of `routingKey`, a JSON Pointer to each event's routing key, a string or an integer.
+            An event without one is a 400.
+          schema: {type: string}
+        - $ref: '#/components/parameters/batchKey'
+        - $ref: '#/components/parameters/messageIdFrom'
+        - $ref: '#/components/parameters/type'
+        - $ref: '#/components/parameters/correlationId'
+        - $ref: '#/components/parameters/replyTo'
+        - $ref: '#/components/parameters/appId'
+        - $ref: '#/components/parameters/priority'
+        - $ref: '#/components/parameters/ttlMs'
+        - $ref: '#/components/parameters/persistent'
+        - $ref: '#/components/parameters/republish'
+        - $ref: '#/components/parameters/headers'
+        - $ref: '#/components/parameters/batchEncoding'
+        - $ref: '#/components/parameters/traceparent'
+        - $ref: '#/components/parameters/tracestate'
+      requestBody: {$ref: '#/components/requestBodies/Events'}
+      responses:
+        '202': {$ref: '#/components/responses/BatchConfirmed'}
+        '400': {$ref: '#/components/responses/Invalid'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/ExchangeNotFound'}
+        '409': {$ref: '#/components/responses/Conflict'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Unroutable'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '502': {$ref: '#/components/responses/Nacked'}
+        '503': {$ref: '#/components/responses/NotSent'}
+        '504': {$ref: '#/components/responses/Unknown'}
+
+  /v1/queues/{queue}/batches:
+    post:
+      operationId: publishEventsToQueue
+      tags: [Publishing]
+      summary: Publish plain JSON events straight to a queue, each with its own verdict
+      description: |
+        The query, with any `header.NAME`, applies to every event. Refusals and answers are those of `/v1/batches`.
+      parameters:
+        - $ref: '#/components/parameters/queue'
+        - $ref: '#/components/parameters/batchKey'
+        - $ref: '#/components/parameters/messageIdFrom'
+        - $ref: '#/components/parameters/type'
+        - $ref: '#/components/parameters/correlationId'
+        - $ref: '#/components/parameters/replyTo'
+        - $ref: '#/components/parameters/appId'
+        - $ref: '#/components/parameters/priority'
+        - $ref: '#/components/parameters/ttlMs'
+        - $ref: '#/components/parameters/persistent'
+        - $ref: '#/components/parameters/republish'
+        - $ref: '#/components/parameters/headers'
+        - $ref: '#/components/parameters/batchEncoding'
+        - $ref: '#/components/parameters/traceparent'
+        - $ref: '#/components/parameters/tracestate'
+      requestBody: {$ref: '#/components/requestBodies/Events'}
+      responses:
+        '202': {$ref: '#/components/responses/BatchConfirmed'}
+        '400': {$ref: '#/components/responses/Invalid'}
+        '401': {$ref: '#/components/responses/Unauthenticated'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '409': {$ref: '#/components/responses/Conflict'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Unroutable'}
+        '429': {$ref: '#/components/responses/RateLimited'}
+        '502': {$ref: '#/components/responses/Nacked'}
+        '503': {$ref: '#/components/responses/NotSent'}
+        '504': {$ref: '#/components/responses/Unknown'}
+
+  /v1/webhooks/{name}:
+    post:
+      operationId: receiveWebhook
+      tags: [Webhooks]
+      summary: Publish a provider's signed webhook
+      description: |
+        The provider's signature is the only credential, and the webhook's settings say which headers carry it.
+        The answer is that of one message to an exchange. A repeated id is a duplicate, whatever its body.
+      security: []
+      parameters:
+        - name: name
+          in: path
+          required: true
+          description: The webhook's name in the gateway's settings.
+          schema: {type: string}
+          example: github
+      requestBody:
+        description: What the provider signed, of any content type. It is the message, byte for byte.
+        content:
+          application/json:
+            schema: {}
+          '*/*': {}
+      responses:
+        '202': {$ref: '#/components/responses/Confirmed'}
+        '400': {$ref: '#/components/responses/Invalid'}
+        '401': {$ref: '#/components/responses/WrongSignature'}
+        '403': {$ref: '#/components/responses/Forbidden'}
+        '404': {$ref: '#/components/responses/WebhookOrExchangeNotFound'}
+        '413': {$ref: '#/components/responses/TooLarge'}
+        '422': {$ref: '#/components/responses/Unroutable'}
         '502': {$ref: '#/components/responses/Nacked'}
         '503': {$ref: '#/components/responses/NotSent'}
         '504': {$ref: '#/components/responses/Unknown'}
@@ -184,11 +300,7 @@ paths:
             Message-Id: {$ref: '#/components/headers/MessageId'}
           content:
             application/json:
-              schema:
-                type: object
-                required: [routed]
-                properties:
-                  routed: {type: boolean}
+              schema: {$ref: '#/components/schemas/PluginAnswer'}
               example: {routed: true}
         default:
           description: Any other outcome, with the status that it has under `/v1`.
@@ -200,12 +312,7 @@ paths:
               schema: {type: integer, minimum: 1}
           content:
             application/json:
-              schema:
-                type: object
-                required: [error, reason]
-                properties:
-                  error: {type: string}
-                  reason: {type: string}
+              schema: {$ref: '#/components/schemas/PluginError'}
               example: {error: invalid, reason: payload_encoding must be string or base64.}
 
 components:
@@ -218,8 +325,6 @@ components:
       type: http
       scheme: basic
       description: A client's name and API key.
-    clientCertificate:
-      type: mutualTLS
 
   parameters:
     exchange:
@@ -229,6 +334,12 @@ components:
       description: '`amq.default` is the default exchange.'
       schema: {$ref: '#/components/schemas/ShortString'}
       example: orders.events
+    queue:
+      name: queue
+      in: path
+      required: true
+      schema: {$ref: '#/components/schemas/ShortString'}
+      example: thumbnails
     routingKey:
       name: routingKey
       in: query
@@ -240,6 +351,17 @@ components:
       in: header
       description: The message id, bare or quoted. A time-ordered UUID is made when there is none.
       schema: {type: string, minLength: 1}
+    batchKey:
+      name: Idempotency-Key
+      in: header
+      description: Gives each item that has no id of its own an id that is the same whenever this request is repeated.
+      schema: {type: string, minLength: 1}
+    messageIdFrom:
+      name: messageIdFrom
+      in: query
+      description: A JSON Pointer to each event's id, a string or an integer. An event without one is a 400.
+      schema: {type: string}
+      example: /id
     messageId:
       name: messageId
       in: query
@@ -251,28 +373,35 @@ components:
     appId: {name: appId, in: query, schema: {$ref: '#/components/schemas/ShortString'}}
     priority: {name: priority, in: query, schema: {$ref: '#/components/schemas/Priority'}}
     ttlMs: {name: ttlMs, in: query, schema: {$ref: '#/components/schemas/Ttl'}}
-    persistent: {name: persistent, in: query, schema: {type: boolean, default: true}}
+    persistent:
+      name: persistent
+      in: query
+      description: True when absent. `1` and `0` are taken too.
+      schema: {type: boolean}
     republish:
       name: republish
       in: query
-      description: Publish even if this id was confirmed before, to replay after a repair.
-      schema: {type: boolean, default: false}
+      description: Publish even if this id was confirmed before, to replay after a repair. `1` and `0` are taken too.
+      schema: {type: boolean}
+    # A string, because generators take an object apart into parameters of their own making.
     headers:
       name: headers
       in: query
-      description: 'AMQP headers, one parameter each: `header.tenant=acme` sets the header `tenant`.'
-      style: form
-      explode: true
-      schema:
-        type: object
-        propertyNames: {pattern: '^header\..+'}
-        additionalProperties: {type: string}
-      example: {header.tenant: acme}
+      description: |
+        AMQP headers as the text of a JSON object, whose values keep their types as in a batch item.
+        A name that is also given as `header.NAME` is a 400.
+      schema: {type: string}
+      example: '{"tenant": "acme", "retries": 0}'
     contentEncoding:
       name: Content-Encoding
       in: header
-      description: Copied to the AMQP property. The body is never decompressed.
+      description: Copied to the AMQP property, and the body stays as it is. Only a batch of CloudEvents is decompressed (`gzip`).
       schema: {$ref: '#/components/schemas/ShortString'}
+    batchEncoding:
+      name: Content-Encoding
+      in: header
+      description: '`gzip` if you have compressed the request. The size limit applies to what comes out.'
+      schema: {type: string}
     traceparent: {name: traceparent, in: header, description: Copied to an AMQP header., schema: {type: string}}
     tracestate: {name: tracestate, in: header, description: Copied to an AMQP header., schema: {type: string}}
 
@@ -291,9 +420,26 @@ components:
         application/cloudevents-batch+json:
           schema:
             type: array
-            minItems: 1
+            description: Answered as a batch. An empty one is a 202 with empty `results`.
             items: {$ref: '#/components/schemas/CloudEvent'}
         '*/*': {}
+    Events:
+      required: true
+      description: Each event's source bytes are the body of one `application/json` message.
+      content:
+        application/json:
+          schema:
+            type: array
+            minItems: 1
+            items: {}
+          example: [{id: e-1, amount: 199}, {id: e-2, amount: 25}]
+        application/x-ndjson:
+          schema:
+            type: string
+            description: One event a line.
+          example: |
+            {"id": "e-1", "amount": 199.00}
+            {"id": "e-2", "amount": 25.00}
 
   headers:
     Outcome:
@@ -318,10 +464,7 @@ components:
         Message-Id: {$ref: '#/components/headers/MessageId'}
       content:
         application/json:
-          schema:
-            oneOf:
-              - $ref: '#/components/schemas/ConfirmedMessage'
-              - $ref: '#/components/schemas/ConfirmedBatch'
+          schema: {$ref: '#/components/schemas/Confirmation'}
           examples:
             message:
               value: {outcome: confirmed, messageId: e-1, duplicate: false}
@@ -329,26 +472,53 @@ components:
               summary: The id was confirmed before, so nothing was published
               value: {outcome: confirmed, messageId: e-1, duplicate: true}
             batch:
+              summary: A batch of CloudEvents
               value:
                 outcome: confirmed
                 results:
                   - {status: 202, outcome: confirmed, messageId: e-1, duplicate: false}
+    BatchConfirmed:
+      description: 'Every item is confirmed. There is no body if the request had `Prefer: reply`.'
+      headers:
+        Confirmgate-Outcome: {$ref: '#/components/headers/Outcome'}
+        Message-Id: {$ref: '#/components/headers/MessageId'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/BatchConfirmation'}
+          example:
+            outcome: confirmed
+            results:
+              - {status: 202, outcome: confirmed, messageId: e-1, duplicate: false}
+              - {status: 202, outcome: confirmed, messageId: e-2, duplicate: true}
     Invalid:
       description: Refused. `detail` names the field.
       headers:
         Confirmgate-Outcome: {$ref: '#/components/headers/Outcome'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 400}, outcome: {const: invalid}, retryable: {const: false}}
-          example:
-            type: urn:confirmgate:outcome:invalid
-            title: Invalid request
-            status: 400
-            detail: priority must be a whole number from 0 to 255.
-            outcome: invalid
-            retryable: false
+          schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            field:
+              value:
+                type: urn:confirmgate:outcome:invalid
+                title: Invalid request
+                status: 400
+                detail: priority must be a whole number from 0 to 255.
+                outcome: invalid
+                retryable: false
+            schema:
+              summary: An item of a batch fails a JSON Schema
+              value:
+                type: urn:confirmgate:outcome:invalid
+                title: Invalid request
+                status: 400
+                detail: The body of item 1 does not match the schema 'order'.
+                outcome: invalid
+                retryable: false
+                item: 1
+                schema: order
+                errors:
+                  - {pointer: /amount, detail: 'string found, number expected'}
     Unauthenticated:
       description: The credentials are missing or wrong.
       headers:
@@ -356,14 +526,26 @@ components:
         WWW-Authenticate: {required: true, schema: {type: string}}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 401}, outcome: {const: unauthenticated}, retryable: {const: false}}
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:unauthenticated
             title: Not authenticated
             status: 401
             detail: Send an API key in the Authorization header.
+            outcome: unauthenticated
+            retryable: false
+    WrongSignature:
+      description: The signature is missing, wrong or too old.
+      headers:
+        Confirmgate-Outcome: {$ref: '#/components/headers/Outcome'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            type: urn:confirmgate:outcome:unauthenticated
+            title: Not authenticated
+            status: 401
+            detail: The signature does not match the body.
             outcome: unauthenticated
             retryable: false
     Forbidden:
@@ -373,9 +555,7 @@ components:
         Message-Id: {$ref: '#/components/headers/MessageId'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 403}, outcome: {const: forbidden}, retryable: {const: false}}
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:forbidden
             title: Forbidden
@@ -390,9 +570,7 @@ components:
         Message-Id: {$ref: '#/components/headers/MessageId'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 404}, outcome: {const: exchange-not-found}, retryable: {const: false}}
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:exchange-not-found
             title: Exchange not found
@@ -401,6 +579,32 @@ components:
             outcome: exchange-not-found
             retryable: false
             messageId: e-1
+    WebhookOrExchangeNotFound:
+      description: No webhook has this name (`invalid`), or the broker lacks its exchange (`exchange-not-found`).
+      headers:
+        Confirmgate-Outcome: {$ref: '#/components/headers/Outcome'}
+        Message-Id: {$ref: '#/components/headers/MessageId'}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          examples:
+            webhook:
+              value:
+                type: urn:confirmgate:outcome:invalid
+                title: Invalid request
+                status: 404
+                detail: There is no webhook of this name.
+                outcome: invalid
+                retryable: false
+            exchange:
+              value:
+                type: urn:confirmgate:outcome:exchange-not-found
+                title: Exchange not found
+                status: 404
+                detail: The broker has no exchange 'webhooks'.
+                outcome: exchange-not-found
+                retryable: false
+                messageId: e-1
     Conflict:
       description: This id is in use for a different message to the same destination.
       headers:
@@ -408,9 +612,7 @@ components:
         Message-Id: {$ref: '#/components/headers/MessageId'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 409}, outcome: {const: conflict}, retryable: {const: false}}
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:conflict
             title: Message id in use
@@ -426,9 +628,7 @@ components:
         Message-Id: {$ref: '#/components/headers/MessageId'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 413}, outcome: {const: too-large}, retryable: {const: false}}
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:too-large
             title: Too large
@@ -443,12 +643,7 @@ components:
         Message-Id: {$ref: '#/components/headers/MessageId'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 422}, outcome: {const: unroutable}, retryable: {const: false}}
-            anyOf:
-              - required: [messageId, exchange, routingKey, replyCode, replyText]
-              - required: [results]
+          schema: {$ref: '#/components/schemas/Problem'}
           examples:
             message:
               value:
@@ -482,9 +677,7 @@ components:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 429}, outcome: {const: rate-limited}, retryable: {const: true}}
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:rate-limited
             title: Over the rate limit
@@ -501,9 +694,7 @@ components:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 502}, outcome: {const: nacked}, retryable: {const: true}}
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:nacked
             title: Refused by a queue
@@ -520,12 +711,7 @@ components:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 503}, outcome: {const: not-sent}, retryable: {const: true}}
-            anyOf:
-              - required: [reason]
-              - required: [results]
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:not-sent
             title: Not sent
@@ -543,12 +729,7 @@ components:
         Retry-After: {$ref: '#/components/headers/RetryAfter'}
       content:
         application/problem+json:
-          schema:
-            allOf: [{$ref: '#/components/schemas/Problem'}]
-            properties: {status: {const: 504}, outcome: {const: unknown}, retryable: {const: true}}
-            anyOf:
-              - required: [messageId]
-              - required: [results]
+          schema: {$ref: '#/components/schemas/Problem'}
           example:
             type: urn:confirmgate:outcome:unknown
             title: Outcome unknown
@@ -586,38 +767,37 @@ components:
         - conflict
         - invalid
         - too-large
-    Evidence:
+    Reason:
+      type: string
+      description: Why a message was `not-sent`.
+      enum: [overloaded, broker-unavailable, broker-blocked, shutting-down, topology-incomplete, slow-upload]
+    Confirmation:
       type: object
-      description: What some outcomes add.
+      description: Has `messageId` and `duplicate`, or for a batch of CloudEvents `results`.
+      additionalProperties: true
+      required: [outcome]
       properties:
-        reason:
-          type: string
-          description: Why it was `not-sent`.
-          enum: [overloaded, broker-unavailable, broker-blocked, shutting-down, topology-incomplete, slow-upload]
-        exchange: {type: string}
-        routingKey: {type: string}
-        replyCode: {type: integer, description: The broker's code for an `unroutable` message.}
-        replyText: {type: string}
-        parked: {type: boolean, description: Whether the park exchange took a copy of an `unroutable` message.}
-    ConfirmedMessage:
-      type: object
-      required: [outcome, messageId, duplicate]
-      properties:
-        outcome: {type: string, const: confirmed}
+        outcome: {$ref: '#/components/schemas/Outcome'}
         messageId: {$ref: '#/components/schemas/MessageId'}
         duplicate: {type: boolean, description: An earlier attempt delivered it; this one published nothing.}
-    ConfirmedBatch:
+        results:
+          type: array
+          items: {$ref: '#/components/schemas/Result'}
+      if: {required: [results]}
+      else: {required: [messageId, duplicate]}
+    BatchConfirmation:
       type: object
+      additionalProperties: true
       required: [outcome, results]
       properties:
-        outcome: {type: string, const: confirmed}
+        outcome: {$ref: '#/components/schemas/Outcome'}
         results:
           type: array
           items: {$ref: '#/components/schemas/Result'}
     Result:
       type: object
       description: The verdict on one item of a batch.
-      allOf: [{$ref: '#/components/schemas/Evidence'}]
+      additionalProperties: true
       required: [status, outcome, messageId]
       properties:
         status: {type: integer}
@@ -626,12 +806,19 @@ components:
         duplicate: {type: boolean}
         retryable: {type: boolean}
         detail: {type: string}
+        reason: {$ref: '#/components/schemas/Reason'}
+        exchange: {type: string}
+        routingKey: {type: string}
+        replyCode: {type: integer, description: The broker's code for an `unroutable` message.}
+        replyText: {type: string}
+        parked: {type: boolean, description: Whether the park exchange took a copy of an `unroutable` message.}
       if: {properties: {status: {const: 202}}}
+      then: {required: [duplicate]}
       else: {required: [retryable, detail]}
     Problem:
       type: object
-      description: Problem details (RFC 9457).
-      allOf: [{$ref: '#/components/schemas/Evidence'}]
+      description: Problem details (RFC 9457). Each status has the `outcome` and `retryable` that its examples show.
+      additionalProperties: true
       required: [type, title, status, detail, outcome, retryable]
       properties:
         type: {type: string, pattern: '^urn:confirmgate:outcome:'}
@@ -641,10 +828,37 @@ components:
         outcome: {$ref: '#/components/schemas/Outcome'}
         retryable: {type: boolean, description: False when something must be fixed first.}
         messageId: {$ref: '#/components/schemas/MessageId'}
+        reason: {$ref: '#/components/schemas/Reason'}
+        exchange: {type: string}
+        routingKey: {type: string}
+        replyCode: {type: integer, description: The broker's code for an `unroutable` message.}
+        replyText: {type: string}
+        parked: {type: boolean, description: Whether the park exchange took a copy of an `unroutable` message.}
         results:
           type: array
           description: For a batch that was not refused whole.
           items: {$ref: '#/components/schemas/Result'}
+        item: {type: integer, minimum: 0, description: The index of the item for which a batch was refused whole.}
+        schema: {type: string, description: 'On a 400, the name of the JSON Schema that the body failed.'}
+        errors:
+          type: array
+          description: Where the body failed `schema`.
+          maxItems: 10
+          items: {$ref: '#/components/schemas/Violation'}
+      if: {required: [results]}
+      else:
+        if: {properties: {status: {const: 422}}}
+        then: {required: [messageId, exchange, routingKey, replyCode, replyText]}
+        else:
+          if: {properties: {status: {const: 503}}}
+          then: {required: [reason]}
+    Violation:
+      type: object
+      additionalProperties: true
+      required: [pointer, detail]
+      properties:
+        pointer: {type: string, description: A JSON Pointer into the body.}
+        detail: {type: string}
     Batch:
       type: object
       required: [messages]
@@ -674,8 +888,8 @@ components:
         appId: {$ref: '#/components/schemas/ShortString'}
         priority: {$ref: '#/components/schemas/Priority'}
         ttlMs: {$ref: '#/components/schemas/Ttl'}
-        persistent: {type: boolean, default: true}
-        republish: {type: boolean, default: false}
+        persistent: {type: boolean, description: True when absent.}
+        republish: {type: boolean, description: 'When absent, as the query says.'}
         headers: {$ref: '#/components/schemas/Headers'}
     CloudEvent:
       type: object
@@ -697,3 +911,16 @@ components:
         properties:
           type: object
           description: AMQP properties under their snake_case names, such as `content_type`, `delivery_mode` and `headers`.
+    PluginAnswer:
+      type: object
+      additionalProperties: true
+      required: [routed]
+      properties:
+        routed: {type: boolean}
+    PluginError:
+      type: object
+      additionalProperties: true
+      required: [error, reason]
+      properties:
+        error: {type: string}
+        reason: {type: string}

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.networknt.schema.JsonSchemaFactory;
-import com.networknt.schema.SpecVersion.VersionFlag;
-import com.networknt.schema.ValidationMessage;
+import com.networknt.schema.SchemaRegistry;
+import com.networknt.schema.SpecificationVersion;
 import io.confirmgate.testing.HttpReply;
-import java.util.Set;
+import java.util.List;
 
 /** An OpenAPI document, as something to hold responses to. */
 record ApiDescription(JsonNode document) {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+    private static final SchemaRegistry SCHEMAS = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12);
 
     JsonNode responses(String path) {
         return document.required("paths").required(path).required("post").required("responses");
@@ -39,21 +39,36 @@ record ApiDescription(JsonNode document) {
         assertThat(violations(content.required("schema"), reply.json()))
                 .as("%s: %s", path, reply.body())
                 .isEmpty();
-        for (JsonNode result : reply.json().path("results")) {
-            assertThat(violations(document.at("/components/schemas/Result"), result))
-                    .isEmpty();
+        // All problems share one schema, so it is the examples that tie an outcome to a status.
+        if (responses.has(status)) {
+            assertThat(examples(content)).map(ApiDescription::verdict).contains(verdict(reply.json()));
         }
     }
 
+    static List<JsonNode> examples(JsonNode content) {
+        return content.has("example")
+                ? List.of(content.get("example"))
+                : content.required("examples").findValues("value");
+    }
+
+    private static JsonNode verdict(JsonNode answer) {
+        return answer.<ObjectNode>deepCopy().retain("type", "status", "outcome", "retryable");
+    }
+
     /** The document lets later versions add fields. Here, a field that it does not describe is a violation. */
-    Set<ValidationMessage> violations(JsonNode schema, JsonNode value) {
+    List<String> violations(JsonNode schema, JsonNode value) {
         ObjectNode closed = NODES.objectNode();
         closed.putArray("allOf").add(schema);
-        closed.put("unevaluatedProperties", false);
-        closed.set("components", document.get("components"));
-        return JsonSchemaFactory.getInstance(VersionFlag.V202012)
-                .getSchema(closed)
-                .validate(value);
+        closed.putObject("components")
+                .set("schemas", document.at("/components/schemas").deepCopy());
+        for (JsonNode named : closed.at("/components/schemas")) {
+            if (named.has("properties")) {
+                ((ObjectNode) named).put("additionalProperties", false);
+            }
+        }
+        return SCHEMAS.getSchema(closed).validate(value).stream()
+                .map(Object::toString)
+                .toList();
     }
 
     private JsonNode resolve(JsonNode node) {

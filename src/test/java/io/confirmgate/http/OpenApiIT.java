@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
@@ -12,6 +13,7 @@ import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Route;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -44,12 +46,20 @@ class OpenApiIT {
         EXCHANGE("/v1/exchanges/{exchange}/messages"),
         QUEUE("/v1/queues/{queue}/messages"),
         BATCH("/v1/batches"),
+        EXCHANGE_EVENTS("/v1/exchanges/{exchange}/batches"),
+        QUEUE_EVENTS("/v1/queues/{queue}/batches"),
         COMPATIBLE("/api/exchanges/{vhost}/{exchange}/publish");
 
         final String path;
 
         Operation(String path) {
             this.path = path;
+        }
+
+        String target(Route route) {
+            return path.replace("{vhost}", "%2F")
+                    .replace("{exchange}", route.exchange())
+                    .replace("{queue}", route.queue());
         }
     }
 
@@ -83,11 +93,18 @@ class OpenApiIT {
     void everyDocumentedResponseIsGivenAndMatchesItsDescription() {
         assertThat(send(ROUTED, "a", "hello", KEY)).containsOnly("confirmed");
         assertThat(send(ROUTED, "a", "hello", KEY)).containsOnly("confirmed");
-        assertThat(send(ROUTED, "a", "changed", KEY)).containsExactly("conflict", "conflict", "conflict", "confirmed");
+        assertThat(send(ROUTED, "a", "changed", KEY))
+                .containsExactly("conflict", "conflict", "conflict", "conflict", "conflict", "confirmed");
         assertThat(send(UNBOUND, "b", "hello", KEY)).containsOnly("unroutable");
         assertThat(send(FULL, "c", "hello", KEY)).containsOnly("nacked");
         assertThat(send(MISSING, "d", "hello", KEY))
-                .containsExactly("exchange-not-found", "unroutable", "exchange-not-found", "exchange-not-found");
+                .containsExactly(
+                        "exchange-not-found",
+                        "unroutable",
+                        "exchange-not-found",
+                        "exchange-not-found",
+                        "unroutable",
+                        "exchange-not-found");
         assertThat(send(new Route("other", "other"), "e", "hello", KEY)).containsOnly("forbidden");
         assertThat(send(ROUTED, "f", "hello", "wrong")).containsOnly("unauthenticated");
         assertThat(send(ROUTED, "g".repeat(256), "hello", KEY)).containsOnly("invalid");
@@ -102,7 +119,7 @@ class OpenApiIT {
             assertThat(send(ROUTED, "j", "hello", KEY)).containsOnly("not-sent");
         }
 
-        for (Operation operation : List.of(Operation.EXCHANGE, Operation.QUEUE, Operation.BATCH)) {
+        for (Operation operation : EnumSet.complementOf(EnumSet.of(Operation.COMPATIBLE))) {
             assertThat(api.responses(operation.path).fieldNames())
                     .toIterable()
                     .containsExactlyInAnyOrderElementsOf(statusesSeen.get(operation));
@@ -110,14 +127,43 @@ class OpenApiIT {
     }
 
     @Test
+    void answersThatOnlyBatchesGetMatchTheirDescriptions() {
+        HttpReply refused = postDescribed(Operation.BATCH, "application/json", """
+                [{"queue": "%s", "text": "hello"}, {"text": "no destination"}]""".formatted(ROUTED.queue()));
+        assertThat(refused.summary()).isEqualTo("400 invalid");
+        assertThat(refused.field("item")).isEqualTo("1");
+
+        HttpReply lines = postDescribed(Operation.QUEUE_EVENTS, "application/x-ndjson", "{}\n[]\n");
+        assertThat(lines.json().get("results")).hasSize(2);
+        assertThat(postDescribed(Operation.QUEUE_EVENTS, "application/json", "[]")
+                        .summary())
+                .isEqualTo("400 invalid");
+
+        HttpReply empty = postDescribed(Operation.EXCHANGE, "application/cloudevents-batch+json", "[]");
+        assertThat(empty.summary()).isEqualTo("202 confirmed");
+        assertThat(empty.json().get("results")).isEmpty();
+    }
+
+    @Test
+    void anAnswerWithAFieldTooManyOrTooFewIsNotDescribed() {
+        JsonNode unroutable = api.document().at("/components/responses/Unroutable/content/application~1problem+json");
+        JsonNode schema = unroutable.required("schema");
+
+        ObjectNode batch = unroutable.at("/examples/batch/value").deepCopy();
+        batch.withObject("/results/0").put("surprise", 1);
+        assertThat(api.violations(schema, batch)).singleElement().asString().contains("surprise");
+
+        ObjectNode message = unroutable.at("/examples/message/value").deepCopy();
+        message.remove("replyCode");
+        assertThat(api.violations(schema, message)).singleElement().asString().contains("replyCode");
+    }
+
+    @Test
     void everyOutcomeHasAnExampleThatMatchesItsSchema() {
         var shown = new TreeSet<String>();
         for (JsonNode response : api.document().at("/components/responses")) {
             JsonNode content = response.required("content").iterator().next();
-            List<JsonNode> examples = content.has("example")
-                    ? List.of(content.get("example"))
-                    : content.required("examples").findValues("value");
-            for (JsonNode example : examples) {
+            for (JsonNode example : ApiDescription.examples(content)) {
                 assertThat(api.violations(content.get("schema"), example)).isEmpty();
                 shown.add(example.get("outcome").asText());
             }
@@ -145,25 +191,36 @@ class OpenApiIT {
         replies.forEach((operation, pending) -> {
             HttpReply reply = pending.join();
             api.assertDescribes(operation.path, reply);
+            // The document cannot promise this, since a repeat that is turned away unread has no ids to name.
+            if (reply.status() == 504 && operation != Operation.COMPATIBLE) {
+                assertThat(reply.json().findValuesAsText("messageId")).containsExactly(id + "-" + operation);
+            }
             statusesSeen.computeIfAbsent(operation, o -> new TreeSet<>()).add(String.valueOf(reply.status()));
             outcomes.add(reply.header("Confirmgate-Outcome"));
         });
         return outcomes;
     }
 
+    private static HttpReply postDescribed(Operation operation, String contentType, String body) {
+        HttpReply reply = gateway.post(
+                operation.target(ROUTED), body, "Authorization", "Bearer " + KEY, "Content-Type", contentType);
+        api.assertDescribes(operation.path, reply);
+        return reply;
+    }
+
     private static CompletableFuture<HttpReply> post(
             Operation operation, Route route, String id, String text, String key) {
-        String target = operation
-                .path
-                .replace("{vhost}", "%2F")
-                .replace("{exchange}", route.exchange())
-                .replace("{queue}", route.queue());
+        String target = operation.target(route);
         String[] headers = {"Authorization", "Bearer " + key, "Content-Type", "application/json"};
         return switch (operation) {
             case EXCHANGE, QUEUE -> gateway.postAsync(target + "?messageId=" + id, text, headers);
             case BATCH -> gateway.postAsync(target, """
                     {"messages": [{"exchange": "%s", "messageId": "%s", "text": "%s"}]}
                     """.formatted(route.exchange(), id, text), headers);
+            case EXCHANGE_EVENTS, QUEUE_EVENTS ->
+                gateway.postAsync(target + "?messageIdFrom=/id", """
+                    [{"id": "%s", "text": "%s"}]
+                    """.formatted(id, text), headers);
             case COMPATIBLE -> gateway.postAsync(target, """
                     {"properties": {"message_id": "%s"}, "routing_key": "", "payload": "%s", "payload_encoding": "string"}
                     """.formatted(id, text), headers);
