@@ -168,6 +168,7 @@
       <!-- Fills in what the option "version" prints. -->
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
         <executions>
           <execution>
             <phase>process-resources</phase>

@@ -2,11 +2,11 @@ package io.confirmgate.admission;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.confirmgate.message.Sender;
-import java.util.Queue;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 

@@ -55,8 +55,14 @@ public final class Budget {
             requireTimeLeft();
             check.run();
             return true;
-        } catch (Spent spent) {
-            return false;
+        } catch (RuntimeException e) {
+            // Jackson wraps what is thrown while it writes an array into an error's text.
+            for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+                if (cause instanceof Spent) {
+                    return false;
+                }
+            }
+            throw e;
         } finally {
             CURRENT.set(null);
         }

@@ -20,6 +20,7 @@ import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Iterator;
+import java.util.stream.IntStream;
 
 /** Reads JSON that every consumer would read in the same way: UTF-8, one value, no key twice and no digit lost. */
 final class StrictJson {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Webhook {
     static final String ALGORITHM = "HmacSHA256";
 
-    /** @param routingKey null for the webhook's name and the event's type */
+    /** Where deliveries go. A null {@code routingKey} stands for the webhook's name and the event's type. */
     public record Target(String exchange, @Nullable String routingKey, List<String> forwardedHeaders) {}
 
     private final Client client;

@@ -1,5 +1,17 @@
 package io.confirmgate.schemas;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.confirmgate.message.MessageBuilder;
+import io.confirmgate.message.Refusal;
+import io.confirmgate.testing.TestSettings;
+import io.confirmgate.testing.Tools;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+
 /** One schema for the queue "q", with no server around it. */
 public final class Checker {
     private final Schemas schemas;
@@ -11,7 +23,8 @@ public final class Checker {
         for (int i = 0; i < namesAndTexts.length; i += 2) {
             write(folder.resolve(namesAndTexts[i]), namesAndTexts[i + 1]);
         }
-        schemas = TestSettings.of("schemas.s.file=" + file, "schemas.s.applies-to=queue:q").schemas();
+        schemas = TestSettings.of("schemas.s.file=" + file, "schemas.s.applies-to=queue:q")
+                .schemas();
     }
 
     /** Each error as its pointer and its detail. */
@@ -21,10 +34,13 @@ public final class Checker {
 
     public List<String> errors(MessageBuilder message, byte[] body) {
         try {
-            assertThat(finishes(message, body, Budget.lastTry(Duration.ofMinutes(1)))).isTrue();
+            assertThat(finishes(message, body, Budget.lastTry(Duration.ofMinutes(1))))
+                    .isTrue();
             return List.of();
         } catch (Refusal refusal) {
-            return refusal.outcome().badInput().errors().stream().map(error -> error.pointer() + " " + error.detail()).toList();
+            return refusal.outcome().badInput().errors().stream()
+                    .map(error -> error.pointer() + " " + error.detail())
+                    .toList();
         }
     }
 

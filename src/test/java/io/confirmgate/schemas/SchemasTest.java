@@ -1,5 +1,27 @@
 package io.confirmgate.schemas;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.confirmgate.message.MessageBuilder;
+import io.confirmgate.testing.Bytes;
+import io.confirmgate.testing.TestSettings;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class SchemasTest {
     private static final String DRAFT_7 = "\"$schema\": \"http://json-schema.org/draft-07/schema#\"";
     private static final Checker ANYTHING = new Checker("true");
@@ -46,14 +68,20 @@ class SchemasTest {
             {"data": {"id": "a"}}                               | required attributes
             """)
     void ofAStructuredEventItIsTheData(String body, String error) {
-        String event = body.replace("EVENT", "\"specversion\": \"1.0\", \"id\": \"a\", \"source\": \"/\", \"type\": \"t\"");
+        String event =
+                body.replace("EVENT", "\"specversion\": \"1.0\", \"id\": \"a\", \"source\": \"/\", \"type\": \"t\"");
 
-        assertErrors(ORDER.errors(new MessageBuilder().contentType("Application/CloudEvents+JSON; charset=utf-8"), event.getBytes(UTF_8)), error);
+        assertErrors(
+                ORDER.errors(
+                        new MessageBuilder().contentType("Application/CloudEvents+JSON; charset=utf-8"),
+                        event.getBytes(UTF_8)),
+                error);
     }
 
     @Test
     void errorsAreFewAndShortAndNestingIsLimited() {
-        Checker strings = new Checker("{\"items\": {\"anyOf\": [{\"type\": \"string\"}, {\"type\": \"null\"}]}, \"additionalProperties\": false}");
+        Checker strings = new Checker(
+                "{\"items\": {\"anyOf\": [{\"type\": \"string\"}, {\"type\": \"null\"}]}, \"additionalProperties\": false}");
 
         assertThat(strings.errors("[" + "1,".repeat(100_000) + "1]")).hasSize(10);
         assertThat(strings.errors("{\"" + "k".repeat(40_000) + "\": 1}").get(0)).hasSizeLessThan(700);
@@ -64,20 +92,27 @@ class SchemasTest {
 
     static Stream<Arguments> endlessChecks() {
         String sameHash = IntStream.range(0, 1 << 17)
-                .mapToObj(n -> Integer.toBinaryString(n | 1 << 17).replace("0", "Aa").replace("1", "BB"))
+                .mapToObj(n ->
+                        Integer.toBinaryString(n | 1 << 17).replace("0", "Aa").replace("1", "BB"))
                 .collect(Collectors.joining("\",\"", "[\"", "\"]"));
         return Stream.of(
                 arguments("{\"pattern\": \"^(.*a){25}$\"}", "\"" + "a".repeat(100) + "!\""),
                 arguments("{\"patternProperties\": {\"^(.*a){25}$\": true}}", "{\"" + "a".repeat(100) + "!\": 1}"),
-                arguments("{\"allOf\": [{\"items\": {\"$ref\": \"#\"}}, {\"items\": {\"$ref\": \"#\"}}]}", "[".repeat(60) + "]".repeat(60)),
-                arguments("{\"not\": {\"additionalProperties\": {\"allOf\": [{\"$ref\": \"#\"}, {\"$ref\": \"#\"}]}}}", "{\"a\":".repeat(60) + "1" + "}".repeat(60)),
+                arguments(
+                        "{\"allOf\": [{\"items\": {\"$ref\": \"#\"}}, {\"items\": {\"$ref\": \"#\"}}]}",
+                        "[".repeat(60) + "]".repeat(60)),
+                arguments(
+                        "{\"not\": {\"additionalProperties\": {\"allOf\": [{\"$ref\": \"#\"}, {\"$ref\": \"#\"}]}}}",
+                        "{\"a\":".repeat(60) + "1" + "}".repeat(60)),
                 arguments("{\"uniqueItems\": true}", sameHash));
     }
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("endlessChecks")
     void aCheckThatWouldGoOnAndOnEndsWithItsBudget(String schema, String body) {
-        assertThat(new Checker(schema).finishes(new MessageBuilder(), body.getBytes(UTF_8), Budget.lastTry(Duration.ofMillis(300)))).isFalse();
+        assertThat(new Checker(schema)
+                        .finishes(new MessageBuilder(), body.getBytes(UTF_8), Budget.lastTry(Duration.ofMillis(300))))
+                .isFalse();
     }
 
     @Test
@@ -85,29 +120,41 @@ class SchemasTest {
         Checker checker = new Checker("{\"pattern\": \"^(a|bc)*$\"}");
         String body = "\"" + "abc".repeat(300_000) + "\"";
 
-        assertThat(checker.finishes(new MessageBuilder(), body.getBytes(UTF_8), Budget.firstTry(Duration.ofMinutes(1)))).isFalse();
+        assertThat(checker.finishes(new MessageBuilder(), body.getBytes(UTF_8), Budget.firstTry(Duration.ofMinutes(1))))
+                .isFalse();
         assertErrors(checker.errors(body), "too long for a pattern");
     }
 
     @Test
     void eachDraftHasItsOwnRules() {
-        Checker draft7 = new Checker("{" + DRAFT_7 + ", \"items\": [{\"format\": \"email\"}], \"additionalItems\": {\"$ref\": \"more.json\"}}",
-                "more.json", "{\"items\": [false]}");
+        Checker draft7 = new Checker(
+                "{" + DRAFT_7
+                        + ", \"items\": [{\"format\": \"email\"}], \"additionalItems\": {\"$ref\": \"more.json\"}}",
+                "more.json",
+                "{\"items\": [false]}");
 
         assertErrors(draft7.errors("[\"a@example.com\", []]"), null);
         assertErrors(draft7.errors("[\"a\"]"), "/0 does not match the email");
         assertErrors(draft7.errors("[1, [1]]"), "/1/0");
         assertErrors(new Checker("{\"format\": \"email\"}").errors("\"a\""), null);
-        assertErrors(new Checker("{\"prefixItems\": [true], \"unevaluatedItems\": false}").errors("[1, 2]"), "index '1'");
-        assertErrors(new Checker("{\"$schema\": \"https://json-schema.org/draft/2019-09/schema\", \"dependentRequired\": {\"a\": [\"b\"]}}").errors("{\"a\": 1}"), "'b'");
+        assertErrors(
+                new Checker("{\"prefixItems\": [true], \"unevaluatedItems\": false}").errors("[1, 2]"), "index '1'");
+        assertErrors(
+                new Checker(
+                                "{\"$schema\": \"https://json-schema.org/draft/2019-09/schema\", \"dependentRequired\": {\"a\": [\"b\"]}}")
+                        .errors("{\"a\": 1}"),
+                "'b'");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"", "\"$id\": \"https://schemas.example/v1/order\",", "\"$id\": \"order.json\","})
     void referencesReachFilesBesideTheSchemaHoweverTheyWereSaved(String id) {
-        Checker checker = new Checker("\uFEFF{" + id + "\r\n\r\n\"items\": {\"$ref\": \"parts/line.json#/$defs/line\"}}\r\n",
-                "parts/line.json", "\uFEFF{\"$defs\": {\"line\": {\"$ref\": \"../count.json\"}}}",
-                "count.json", "{\"minimum\": 1}");
+        Checker checker = new Checker(
+                "\uFEFF{" + id + "\r\n\r\n\"items\": {\"$ref\": \"parts/line.json#/$defs/line\"}}\r\n",
+                "parts/line.json",
+                "\uFEFF{\"$defs\": {\"line\": {\"$ref\": \"../count.json\"}}}",
+                "count.json",
+                "{\"minimum\": 1}");
 
         assertErrors(checker.errors("[1]"), null);
         assertErrors(checker.errors("[1, 0]"), "/1 must have a minimum");
@@ -130,13 +177,15 @@ class SchemasTest {
             {"$ref": "#"}                                          | leads back to itself
             """)
     void aBadSchemaIsASettingsErrorThatNamesThePlace(String schema, String place) {
-        assertThatThrownBy(() -> new Checker(schema, "bad.json", "{\"minimum\": \"1\"}")).hasMessageContainingAll("confirmgate.schemas.s.file", place);
+        assertThatThrownBy(() -> new Checker(schema, "bad.json", "{\"minimum\": \"1\"}"))
+                .hasMessageContainingAll("confirmgate.schemas.s.file", place);
     }
 
     @Test
     void aSchemaNeedsAFileAndDestinationsOnAKnownBroker() {
         assertThatThrownBy(() -> TestSettings.of("schemas.a.broker=eu", "schemas.b.applies-to=orders"))
-                .hasMessageContainingAll("schemas.a.file", "schemas.a.applies-to", "schemas.a.broker", "exchange:NAME:PATTERN");
+                .hasMessageContainingAll(
+                        "schemas.a.file", "schemas.a.applies-to", "schemas.a.broker", "exchange:NAME:PATTERN");
     }
 
     private static void assertErrors(List<String> errors, String expected) {

@@ -1,5 +1,14 @@
 package io.confirmgate.webhooks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.confirmgate.testing.Tools;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.HexFormat;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
+
 /** Signs as a provider would, for the tests that run without the providers' own libraries. */
 public final class Hmac {
     private Hmac() {}
@@ -13,7 +22,9 @@ public final class Hmac {
     }
 
     public static String[] github(String secret, String id, String type, String body) {
-        return new String[] {"X-Hub-Signature-256", "sha256=" + hex(secret, body), "X-GitHub-Delivery", id, "X-GitHub-Event", type};
+        return new String[] {
+            "X-Hub-Signature-256", "sha256=" + hex(secret, body), "X-GitHub-Delivery", id, "X-GitHub-Event", type
+        };
     }
 
     public static String[] stripe(String secret, String body) {

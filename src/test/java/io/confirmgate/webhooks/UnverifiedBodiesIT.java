@@ -1,5 +1,22 @@
 package io.confirmgate.webhooks;
 
+import static io.confirmgate.testing.Tools.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.confirmgate.testing.Broker;
+import io.confirmgate.testing.Fault;
+import io.confirmgate.testing.FaultProxy;
+import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.HttpReply;
+import io.confirmgate.testing.RawConnection;
+import io.confirmgate.testing.Requests;
+import io.confirmgate.testing.Route;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
 class UnverifiedBodiesIT {
     private static final Broker BROKER = Broker.shared();
     private static final int MEGABYTE = 1 << 20;
@@ -14,14 +31,20 @@ class UnverifiedBodiesIT {
 
     @Test
     void aFloodOfThemTakesNothingFromClientsOrFromAnotherWebhook() throws IOException {
-        try (Gateway gateway = configure(Gateway.on(BROKER)).client("shop", "key", "queue:" + route.queue()).start()) {
+        try (Gateway gateway = configure(Gateway.on(BROKER))
+                .client("shop", "key", "queue:" + route.queue())
+                .start()) {
             fillTheShare(gateway);
             String large = "x".repeat(MEGABYTE);
 
             assertThat(gateway.metric("confirmgate_unverified_bytes")).isBetween(4.0 * MEGABYTE, 8.0 * MEGABYTE);
             assertThat(gateway.metric("confirmgate_pending_bytes")).isZero();
             assertThat(List.of(
-                            gateway.post(Gateway.queuePath(route.queue()) + "?messageId=client", large, "Authorization", "Bearer key"),
+                            gateway.post(
+                                    Gateway.queuePath(route.queue()) + "?messageId=client",
+                                    large,
+                                    "Authorization",
+                                    "Bearer key"),
                             gateway.post("/v1/webhooks/other", large, Hmac.github("s", "other", "push", large))))
                     .map(HttpReply::summary)
                     .containsOnly("202 confirmed");
@@ -35,7 +58,8 @@ class UnverifiedBodiesIT {
 
     @Test
     void aRepeatThatIsTurnedAwayUnreadStaysInDoubt() throws IOException {
-        try (FaultProxy proxy = FaultProxy.to(BROKER); Gateway gateway = configure(Gateway.on(proxy)).start()) {
+        try (FaultProxy proxy = FaultProxy.to(BROKER);
+                Gateway gateway = configure(Gateway.on(proxy)).start()) {
             deliver(gateway, "flooded", "warm", "");
             try (Fault held = proxy.holdReplies()) {
                 var first = gateway.postAsync("/v1/webhooks/flooded", "a", Hmac.github("s", "1", "push", "a"));
@@ -52,7 +76,9 @@ class UnverifiedBodiesIT {
     private Gateway configure(Gateway gateway) {
         for (String name : List.of("flooded", "other")) {
             String prefix = "confirmgate.webhooks." + name;
-            gateway.set(prefix + ".scheme", "github").set(prefix + ".secret", "s").set(prefix + ".exchange", route.exchange());
+            gateway.set(prefix + ".scheme", "github")
+                    .set(prefix + ".secret", "s")
+                    .set(prefix + ".exchange", route.exchange());
         }
         return gateway;
     }
@@ -68,6 +94,7 @@ class UnverifiedBodiesIT {
     }
 
     private static String deliver(Gateway gateway, String webhook, String id, String body) {
-        return gateway.post("/v1/webhooks/" + webhook, body, Hmac.github("s", id, "push", body)).summary();
+        return gateway.post("/v1/webhooks/" + webhook, body, Hmac.github("s", id, "push", body))
+                .summary();
     }
 }

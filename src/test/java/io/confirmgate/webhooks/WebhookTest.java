@@ -1,5 +1,21 @@
 package io.confirmgate.webhooks;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.confirmgate.message.Outcome;
+import io.confirmgate.message.Refusal;
+import io.confirmgate.testing.TestSettings;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 class WebhookTest {
     private static final String BODY = "{\"id\": \"1\"}";
     private static final Instant NOW = Instant.ofEpochSecond(1_000_000);
@@ -30,12 +46,20 @@ class WebhookTest {
             """)
     void onlyARightAndFreshSignaturePasses(String scheme, String lines, String cause) {
         String secrets = scheme.equals("standard") ? "whsec_b2xk\r\n\r\n whsec_a2V5 " : "old\r\n\r\n key ";
-        Webhook webhook = TestSettings.of("webhooks.w.scheme=" + scheme, "webhooks.w.secret=" + secrets, "webhooks.w.exchange=e").webhooks().get("w");
+        Webhook webhook = TestSettings.of(
+                        "webhooks.w.scheme=" + scheme, "webhooks.w.secret=" + secrets, "webhooks.w.exchange=e")
+                .webhooks()
+                .get("w");
         Map<String, String> headers = new HashMap<>();
         for (String line : lines.split(";", -1)) {
             String[] header = line.split(": ", 2);
-            headers.put(header[0], Pattern.compile("(HEX|B64)\\((.*?)\\)").matcher(header[1])
-                    .replaceAll(call -> call.group(1).equals("HEX") ? Hmac.hex("key", call.group(2) + BODY) : Hmac.base64("key", call.group(2) + BODY)));
+            headers.put(
+                    header[0],
+                    Pattern.compile("(HEX|B64)\\((.*?)\\)")
+                            .matcher(header[1])
+                            .replaceAll(call -> call.group(1).equals("HEX")
+                                    ? Hmac.hex("key", call.group(2) + BODY)
+                                    : Hmac.base64("key", call.group(2) + BODY)));
         }
 
         if (cause == null) {
@@ -76,7 +100,11 @@ class WebhookTest {
 
     @Test
     void aWebhookAndAClientCannotShareAName() {
-        assertThatThrownBy(() -> TestSettings.of("webhooks.w.scheme=github", "webhooks.w.secret=s", "webhooks.w.exchange=e", "clients.w.key-sha256=" + "0".repeat(64)))
+        assertThatThrownBy(() -> TestSettings.of(
+                        "webhooks.w.scheme=github",
+                        "webhooks.w.secret=s",
+                        "webhooks.w.exchange=e",
+                        "clients.w.key-sha256=" + "0".repeat(64)))
                 .hasMessageContaining("a client has this name too");
     }
 

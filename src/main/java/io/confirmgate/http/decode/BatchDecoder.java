@@ -1,5 +1,7 @@
 package io.confirmgate.http.decode;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonToken;
 import io.confirmgate.http.decode.Decoder.Shape;
 import io.confirmgate.message.Message;
@@ -71,7 +73,7 @@ public final class BatchDecoder implements Decoder {
         private final MessageBuilder builder = common.copy();
         private byte @Nullable [] payload;
         private @Nullable String impliedContentType;
-private boolean jsonIsNull;
+        private boolean jsonIsNull;
 
         Item(JsonCursor json) {
             this.json = json;
@@ -80,9 +82,9 @@ private boolean jsonIsNull;
         Message read(BatchIds ids, int index) throws IOException {
             json.fields("An item", this::field);
             if (payload == null && jsonIsNull) {
-payload("null".getBytes(UTF_8), "application/json");
-}
-if (payload == null) {
+                payload("null".getBytes(UTF_8), "application/json");
+            }
+            if (payload == null) {
                 throw onePayload();
             }
             if (impliedContentType != null && !builder.hasContentType()) {
@@ -98,8 +100,8 @@ if (payload == null) {
                 throw Options.unknown("field", name, FIELDS);
             }
             // Serialisers write null for what is unset; only as an item's one payload is it a value.
-if (json.isNull()) {
-jsonIsNull |= name.equals("json");
+            if (json.isNull()) {
+                jsonIsNull |= name.equals("json");
                 return;
             }
             switch (name) {

@@ -84,15 +84,17 @@ class BatchDecoderTest {
     }
 
     @Test
-void aNullJsonIsTheBodyOnlyWhereThereIsNoOther() {
-String items = item("'json': null, 'text': 'a'") + item("'base64': 'Yg==', 'json': null") + item("'json': null, 'text': null");
+    void aNullJsonIsTheBodyOnlyWhereThereIsNoOther() {
+        String items = item("'json': null, 'text': 'a'")
+                + item("'base64': 'Yg==', 'json': null")
+                + item("'json': null, 'text': null");
 
-assertThat(Request.batch("application/x-ndjson").decode(items.getBytes(UTF_8)))
-.map(message -> new String(message.body(), UTF_8))
-.containsExactly("a", "b", "null");
-}
+        assertThat(Request.batch("application/x-ndjson").decode(items.getBytes(UTF_8)))
+                .map(message -> new String(message.body(), UTF_8))
+                .containsExactly("a", "b", "null");
+    }
 
-@Test
+    @Test
     void aBareArrayIsABatch() {
         assertThat(Request.batch("application/json").decode(("[" + VALID + "," + VALID + "]").getBytes(UTF_8)))
                 .hasSize(2);

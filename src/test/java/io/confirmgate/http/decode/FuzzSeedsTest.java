@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Keeps the fuzz target and its seeds working between runs of scripts/fuzz. */
 class FuzzSeedsTest {
@@ -32,9 +33,11 @@ class FuzzSeedsTest {
         }
     }
 
-@ParameterizedTest
-@EnumSource
-void aGuardsSeedPasses(GuardsFuzzer.Guard guard) throws IOException {
-assertThat(GuardsFuzzer.passes(guard, Files.readAllBytes(Path.of("src/test/resources/fuzz-guards", guard.name(), "seed")))).isTrue();
-}
+    @ParameterizedTest
+    @EnumSource
+    void aGuardsSeedPasses(GuardsFuzzer.Guard guard) throws IOException {
+        assertThat(GuardsFuzzer.passes(
+                        guard, Files.readAllBytes(Path.of("src/test/resources/fuzz-guards", guard.name(), "seed"))))
+                .isTrue();
+    }
 }

@@ -10,6 +10,7 @@ import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.testing.TestSettings;
+import io.confirmgate.webhooks.Webhook;
 import io.vertx.core.MultiMap;
 import java.util.List;
 import java.util.function.Function;
@@ -38,10 +39,10 @@ record Request(RequestHead head, Function<RequestHead, Decoder> format, Decoding
     }
 
     static Request delivery(Webhook webhook, String... headers) {
-return new Request(head(null, headers), head -> new WebhookDecoder(webhook, head), DEFAULT_LIMITS);
-}
+        return new Request(head(null, headers), head -> new WebhookDecoder(webhook, head), DEFAULT_LIMITS);
+    }
 
-static Request compat() {
+    static Request compat() {
         return new Request(head(null), head -> new CompatDecoder(head, "%2F", "orders", "/"), DEFAULT_LIMITS);
     }
 
