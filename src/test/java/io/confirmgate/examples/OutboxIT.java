@@ -1,5 +1,6 @@
 package io.confirmgate.examples;
 
+import static io.confirmgate.examples.SqliteOutboxIT.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -150,15 +151,5 @@ class OutboxIT {
         var command = new ArrayList<>(List.of(python, "examples/" + file));
         command.addAll(List.of(arguments));
         return Child.start(command, Map.of("no_proxy", Tools.LOOPBACK));
-    }
-
-    /** Runs statements, or prints the rows of one SELECT. */
-    private String sql(Path database, String statements) {
-        return Tools.run(python, "-c", """
-                import sqlite3, sys
-                db, sql = sqlite3.connect(sys.argv[1], timeout=30), sys.argv[2]
-                for row in db.execute(sql) if sql.startswith("SELECT") else db.executescript(sql):
-                    print(*row)
-                """, database.toString(), statements).strip();
     }
 }
