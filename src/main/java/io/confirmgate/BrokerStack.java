@@ -2,10 +2,10 @@ package io.confirmgate;
 
 import io.confirmgate.admission.Limits;
 import io.confirmgate.idempotency.IdempotentPublisher;
-import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
 import io.confirmgate.idempotency.SharedIds;
 import io.confirmgate.message.Attempt;
+import io.confirmgate.message.Digest;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
 import io.confirmgate.rabbitmq.RabbitPublisher;
@@ -19,7 +19,6 @@ import io.confirmgate.topology.DefinitionsFile;
 import io.confirmgate.topology.ParkingPublisher;
 import io.confirmgate.topology.TopologyGate;
 import io.opentelemetry.api.OpenTelemetry;
-import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -34,8 +33,7 @@ final class BrokerStack implements Publisher {
     record Shared(
             Limits limits,
             RetryTable table,
-            Duration window,
-            @Nullable RedisConnection redis,
+            @Nullable SharedIds ids,
             @Nullable OpenTelemetry telemetry,
             Meters meters) {}
 
@@ -78,6 +76,10 @@ final class BrokerStack implements Publisher {
     @Nullable
     Outcome obstacle() {
         return connection.obstacle();
+    }
+
+    Digest identity() {
+        return connection.identity();
     }
 
     /** Whether it is connected, and has checked its latest topology file. */
@@ -137,10 +139,7 @@ final class BrokerStack implements Publisher {
         if (current != null) {
             built = new TopologyGate(built, current);
         }
-        built = new IdempotentPublisher(
-                built,
-                shared.table,
-                shared.redis == null ? null : new SharedIds(shared.redis, shared.window, connection::identity));
+        built = new IdempotentPublisher(built, shared.table, shared.ids, connection::identity);
         return shared.telemetry == null ? built : new TracingPublisher(built, shared.telemetry, connection::node);
     }
 }

@@ -2,6 +2,7 @@ package io.confirmgate;
 
 import io.confirmgate.access.AccessRules;
 import io.confirmgate.message.Attempt;
+import io.confirmgate.message.Digest;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Publisher;
 import io.confirmgate.rabbitmq.BrokerSettings;
@@ -52,6 +53,12 @@ final class Brokers implements Publisher {
     Outcome obstacleOf(String broker) {
         BrokerStack stack = stacks.get(broker);
         return stack == null ? RabbitPublisher.NOT_CONNECTED : stack.obstacle();
+    }
+
+    /** What a broker's keys in Redis are scoped by. One that has been removed has no keys. */
+    Digest identityOf(String broker) {
+        BrokerStack stack = stacks.get(broker);
+        return stack == null ? new Digest(0, 0) : stack.identity();
     }
 
     /** Starts the new ones and updates the rest. Returns those that were not already out of service. */

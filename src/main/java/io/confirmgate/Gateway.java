@@ -14,6 +14,7 @@ import io.confirmgate.idempotency.Doubts;
 import io.confirmgate.idempotency.IdempotencySettings;
 import io.confirmgate.idempotency.RedisConnection;
 import io.confirmgate.idempotency.RetryTable;
+import io.confirmgate.idempotency.SharedIds;
 import io.confirmgate.message.OutcomeEvent;
 import io.confirmgate.telemetry.AuditLog;
 import io.confirmgate.telemetry.FailureLog;
@@ -69,10 +70,11 @@ final class Gateway {
         first = settings;
         Meters meters = new Meters(registry);
         IdempotencySettings ids = settings.idempotency();
-        redis = ids.redis() == null ? null : new RedisConnection(vertx, ids);
+        redis = ids.redis().isEmpty() ? null : new RedisConnection(vertx, ids);
+        SharedIds shared = redis == null ? null : SharedIds.in(redis);
         RetryTable table = new RetryTable(ids.window(), ids.maxIds());
         brokers = new Brokers(new BrokerStack.Shared(
-                settings.limits(), table, ids.window(), redis, settings.tracing() ? telemetry.get() : null, meters));
+                settings.limits(), table, shared, settings.tracing() ? telemetry.get() : null, meters));
 
         counters = new ReplyCounters(registry);
         Consumer<OutcomeEvent> events = counters.andThen(new FailureLog(log)).andThen(audit);
@@ -89,7 +91,11 @@ final class Gateway {
                 new Decoding(settings.api(), settings.limits()),
                 admission,
                 unverified,
-                new Replier(new Doubts(table), brokers::obstacleOf, admission::isStopping, events));
+                new Replier(
+                        new Doubts(table, shared, brokers::identityOf),
+                        brokers::obstacleOf,
+                        admission::isStopping,
+                        events));
 
         meters.watch(table);
         meters.watch(admission, unverified);
@@ -118,7 +124,7 @@ final class Gateway {
     /** The rules for requests change last, in one step, once all that they need is in place. */
     void reload(Settings next) {
         Brokers.awaitUpToDate(prepareFor(next));
-        if (redis != null && next.idempotency().redis() != null) {
+        if (redis != null) {
             redis.update(next.idempotency());
         }
         rules = rulesOf(next);

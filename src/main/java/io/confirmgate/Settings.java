@@ -103,9 +103,7 @@ public record Settings(
         filled.values()
                 .forEach((name, value) -> fixed.compute(
                         name, (unused, none) -> RELOADED.matcher(name).matches() ? null : value));
-        fixed.put(
-                "confirmgate.idempotency.redis-uri",
-                String.valueOf(idempotency.redisUri().isPresent()));
+        fixed.put("confirmgate.idempotency.redis-uri", String.valueOf(idempotency.hasRedis()));
         if (running != null) {
 
             Stream.concat(fixed.keySet().stream(), running.fixed.keySet().stream())

@@ -54,6 +54,10 @@ class SettingsTest {
             CONFIRMGATE_BROKER_TLS_CONFIGURATION_NAME=absent | quarkus.tls.absent
             CONFIRMGATE_BROKER_PASSWORD_FILE=absent | cannot read absent
             CONFIRMGATE_IDEMPOTENCY_REDIS_URI=redis://:hunter2 @host | confirmgate.idempotency.redis-uri
+            CONFIRMGATE_IDEMPOTENCY_REDIS_URI=redis://a,redis://b | must be sentinel or cluster
+            CONFIRMGATE_IDEMPOTENCY_REDIS_URI=redis://:hunter2@a,rediss://:hunter2@b | only in their hosts and ports
+            CONFIRMGATE_IDEMPOTENCY_REDIS_MODE=sentinel | confirmgate.idempotency.redis-master
+            CONFIRMGATE_IDEMPOTENCY_REDIS_MODE=cluster | it needs confirmgate.idempotency.redis-uri
             CONFIRMGATE_TOPOLOGY_MODE=verify | confirmgate.topology.file
             CONFIRMGATE_UNROUTABLE_PARK_EXCHANGE=amq.default | default exchange
             CONFIRMGATE_CLIENTS_ORDER_SERVICE_KEY_SHA256=hunter2 | only a-z and 0-9

@@ -93,7 +93,7 @@ public final class PublishPipeline {
         return endpoint.authentication()
                 .identify(request)
                 .compose(client -> rest.apply(client, request))
-                .otherwise(failure -> refuse(null, request, failure))
+                .recover(failure -> refuse(null, request, failure))
                 .toCompletionStage();
     }
 
@@ -114,8 +114,8 @@ public final class PublishPipeline {
                                     ? request.submit(caller, messages)
                                     : request.turnAway(messages, overRate);
                         })
-                        .map(results -> replier.published(caller, request, decoder.shape(), results)))
-                .otherwise(failure -> refuse(caller, request, failure));
+                        .compose(results -> replier.published(caller, request, decoder.shape(), results)))
+                .recover(failure -> refuse(caller, request, failure));
     }
 
     private Decoder chooseDecoder(Client client, PublishRequest request) {
@@ -141,10 +141,11 @@ public final class PublishPipeline {
                 Reservation.LATE);
     }
 
-    private Reply refuse(@Nullable Caller caller, PublishRequest request, Throwable failure) {
+    private Future<Reply> refuse(@Nullable Caller caller, PublishRequest request, Throwable failure) {
         request.abandon();
         if (failure instanceof Waiting.CallerLeft) {
-            return Replies.single(null, Outcome.of(Outcome.Kind.INVALID, "The body was cut short."));
+            return Future.succeededFuture(
+                    Replies.single(null, Outcome.of(Outcome.Kind.INVALID, "The body was cut short.")));
         }
         if (!(failure instanceof Refusal)) {
             LOG.error("A request failed unexpectedly", failure);

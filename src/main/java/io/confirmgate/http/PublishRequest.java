@@ -60,6 +60,10 @@ record PublishRequest(
         return endpoint.format().apply(head, sender);
     }
 
+    Executor loop() {
+        return open.connection().loop();
+    }
+
     Digest repeatKey() {
         return endpoint.repeatKey().apply(head);
     }

@@ -17,6 +17,7 @@ import io.confirmgate.message.Outcome.Reason;
 import io.confirmgate.message.OutcomeEvent;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
+import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,56 +48,63 @@ public final class Replier {
         this.events = events;
     }
 
-    Reply published(Caller caller, PublishRequest request, Shape shape, PublishRequest.Results results) {
+    Future<Reply> published(Caller caller, PublishRequest request, Shape shape, PublishRequest.Results results) {
         Sender sender = Objects.requireNonNull(caller.sender());
         List<Message> messages = results.messages();
-        List<Outcome> told = new ArrayList<>(messages.size());
-        for (Message message : messages) {
-            Outcome outcome = doubts.review(
-                    sender, message, withRootCause(sender, results.outcomes().get(told.size())));
-            events.accept(OutcomeEvent.of(caller, message, outcome, false));
-            told.add(outcome);
-        }
+        List<Outcome> outcomes = new ArrayList<>(results.outcomes());
+        outcomes.replaceAll(outcome -> withRootCause(sender, outcome));
+        Future<List<Outcome>> reviewed = doubts.review(sender, messages, outcomes, request.loop());
         if (shape.hasIdsInBody()) {
-            doubts.remember(sender, request::repeatKey, told);
+            reviewed = reviewed.compose(told -> doubts.remember(sender, request::repeatKey, told, request.loop()));
         }
-        Outcome first =
-                messages.isEmpty() ? Outcome.CONFIRMED : results.outcomes().get(0);
-        if (first.is(Kind.RATE_LIMITED) || Reservation.FULL.equals(first)) {
-            throttles
-                    .computeIfAbsent(sender, unused -> new Throttle())
-                    .refused(request.http(), request.open().connection());
-        }
-        return finish(
-                request,
-                shape == Shape.BATCH
-                        ? Replies.batch(messages, told)
-                        : request.endpoint().replies().of(messages.get(0).envelope(), told.get(0)));
+        return reviewed.map(told -> {
+            for (int i = 0; i < told.size(); i++) {
+                events.accept(OutcomeEvent.of(caller, messages.get(i), told.get(i), false));
+            }
+            throttle(sender, request, results.outcomes());
+            return finish(
+                    request,
+                    shape == Shape.BATCH
+                            ? Replies.batch(messages, told)
+                            : request.endpoint().replies().of(messages.get(0).envelope(), told.get(0)));
+        });
     }
 
-    Reply refused(Caller caller, PublishRequest request, Refusal refusal) {
+    Future<Reply> refused(Caller caller, PublishRequest request, Refusal refusal) {
         Sender sender = Objects.requireNonNull(caller.sender());
         Envelope message = refusal.envelope() != null || refusal.outcome().is(Kind.INVALID)
                 ? refusal.envelope()
                 : envelopeInHead(sender, request);
-        Outcome outcome = reviewUnread(sender, request, message, refusal.outcome());
-        events.accept(new OutcomeEvent(caller, message, null, outcome, false));
-        return finish(request, request.endpoint().replies().of(message, outcome));
+        return reviewUnread(sender, request, message, refusal.outcome()).map(outcome -> {
+            events.accept(new OutcomeEvent(caller, message, null, outcome, false));
+            return finish(request, request.endpoint().replies().of(message, outcome));
+        });
     }
 
     /** A token or a signature that could not be checked still says whose earlier attempts are in question. */
-    Reply refusedUnidentified(@Nullable Client claimed, PublishRequest request, Outcome refusal) {
+    Future<Reply> refusedUnidentified(@Nullable Client claimed, PublishRequest request, Outcome refusal) {
         Sender sender = claimed != null && refusal.is(Kind.NOT_SENT) ? claimed.sender() : null;
         Envelope message = sender == null ? null : envelopeInHead(sender, request);
-        Outcome outcome = sender == null ? refusal : reviewUnread(sender, request, message, refusal);
-        events.accept(new OutcomeEvent(request.callerClaimingToBe(claimed), null, null, outcome, false));
-        return finish(request, request.endpoint().replies().of(message, outcome));
+        Future<Outcome> reviewed =
+                sender == null ? Future.succeededFuture(refusal) : reviewUnread(sender, request, message, refusal);
+        return reviewed.map(outcome -> {
+            events.accept(new OutcomeEvent(request.callerClaimingToBe(claimed), null, null, outcome, false));
+            return finish(request, request.endpoint().replies().of(message, outcome));
+        });
     }
 
-    private Outcome reviewUnread(Sender sender, PublishRequest request, @Nullable Envelope message, Outcome outcome) {
-        return message == null
-                ? doubts.review(sender, request::repeatKey, withRootCause(sender, outcome))
-                : doubts.review(sender, message, withRootCause(sender, outcome));
+    private Future<Outcome> reviewUnread(
+            Sender sender, PublishRequest request, @Nullable Envelope message, Outcome outcome) {
+        return doubts.reviewUnread(sender, message, request::repeatKey, withRootCause(sender, outcome), request.loop());
+    }
+
+    private void throttle(Sender sender, PublishRequest request, List<Outcome> outcomes) {
+        if (!outcomes.isEmpty()
+                && (outcomes.get(0).is(Kind.RATE_LIMITED) || Reservation.FULL.equals(outcomes.get(0)))) {
+            throttles
+                    .computeIfAbsent(sender, unused -> new Throttle())
+                    .refused(request.http(), request.open().connection());
+        }
     }
 
     // A full queue or an unchecked topology is only a symptom while the broker is away or blocked.

@@ -56,13 +56,12 @@ final class ClientIds {
         this.doubted = expiring.build();
     }
 
-    Decision decide(Hashes hashes, @Nullable Digest shared) {
+    Decision decide(Hashes hashes) {
         InFlight earlier = inFlight.get(hashes.key());
         if (earlier != null) {
             return earlier.content.equals(hashes.content()) ? Decision.WAIT : Decision.CONFLICT;
         }
-        Digest own = confirmed.getIfPresent(hashes.key());
-        Digest stored = own == null ? shared : own;
+        Digest stored = confirmed.getIfPresent(hashes.key());
         if (stored != null) {
             return stored.equals(hashes.content()) ? Decision.DUPLICATE : Decision.CONFLICT;
         }
@@ -72,9 +71,9 @@ final class ClientIds {
                 : Decision.CONFLICT;
     }
 
-    Decision enter(Hashes hashes, Attempt attempt, @Nullable Digest shared) {
-        Decision decision = decide(hashes, shared);
-        if (decision == Decision.PUBLISH) {
+    Decision enter(Hashes hashes, Attempt attempt, boolean mayPublish) {
+        Decision decision = decide(hashes);
+        if (decision == Decision.PUBLISH && mayPublish) {
             inFlight.put(hashes.key(), new InFlight(hashes.content()));
         } else if (decision == Decision.WAIT) {
             Objects.requireNonNull(inFlight.get(hashes.key())).add(attempt);

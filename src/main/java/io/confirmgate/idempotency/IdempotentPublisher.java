@@ -1,155 +1,89 @@
 package io.confirmgate.idempotency;
 
-import io.confirmgate.idempotency.RetryTable.Decision;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Digest;
-import io.confirmgate.message.Envelope.Repeats;
-import io.confirmgate.message.Outcome;
-import io.confirmgate.message.Outcome.Kind;
 import io.confirmgate.message.Publisher;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes it safe to repeat a message under the same id. When in doubt, it publishes. */
 public final class IdempotentPublisher implements Publisher {
+    private static final Duration FIRST_POLL = Duration.ofMillis(5);
+    private static final Duration SLOWEST_POLL = Duration.ofMillis(200);
 
     private final Publisher inner;
+    private final Tracker.Stores stores;
 
-    private final RetryTable table;
-    private final @Nullable SharedIds shared;
-
-    public IdempotentPublisher(Publisher inner, RetryTable table, @Nullable SharedIds shared) {
+    /** {@code shared} is null without Redis. {@code broker} tells this broker from any other that uses the same one. */
+    public IdempotentPublisher(Publisher inner, RetryTable table, @Nullable SharedIds shared, Supplier<Digest> broker) {
         this.inner = inner;
-
-        this.table = table;
-        this.shared = shared;
+        this.stores = new Tracker.Stores(table, shared, broker);
     }
 
     @Override
     public void publish(List<Attempt> attempts) {
         List<Tracker> trackers = new ArrayList<>(attempts.size());
-        List<Digest> keys = new ArrayList<>();
         for (Attempt attempt : attempts) {
             attempt.intercept(caller -> {
-                Tracker tracker = new Tracker(attempt, caller);
+                Tracker tracker = new Tracker(attempt, caller, stores);
                 trackers.add(tracker);
-                if (shared != null && tracker.callerChoseId) {
-                    keys.add(tracker.hashes().key());
-                    if (attempt.message().envelope().mayChange()) {
-                        keys.add(tracker.hashes().withContentScopedKey().key());
-                    }
-                }
                 return tracker;
             });
         }
-        if (shared == null || keys.isEmpty()) {
-            publishNew(trackers, Map.of());
+        claim(trackers, FIRST_POLL);
+    }
+
+    private void claim(List<Tracker> trackers, Duration pause) {
+        List<Step> requests = new ArrayList<>(0);
+        BitSet asking = new BitSet();
+        for (int i = 0; i < trackers.size(); i++) {
+            Step request = trackers.get(i).request();
+            if (request != null) {
+                requests.add(request);
+                asking.set(i);
+            }
+        }
+        if (requests.isEmpty()) {
+            act(trackers, asking, List.of(), pause);
         } else {
-            shared.lookUp(keys, confirmed -> publishNew(trackers, confirmed));
+            shared().ask(requests, answers -> act(trackers, asking, answers, pause));
         }
     }
 
-    private void publishNew(List<Tracker> trackers, Map<Digest, Digest> confirmedElsewhere) {
-        List<Attempt> fresh = new ArrayList<>(trackers.size());
-        for (Tracker tracker : trackers) {
-            switch (tracker.decide(confirmedElsewhere)) {
-                case PUBLISH -> fresh.add(tracker.attempt);
-                case DUPLICATE -> tracker.attempt.settle(Outcome.DUPLICATE);
-                case CONFLICT -> tracker.attempt.settle(Outcome.CONFLICT);
-                case WAIT -> {}
+    private void act(List<Tracker> trackers, BitSet asked, List<Found> answers, Duration pause) {
+        List<Tracker> ready = new ArrayList<>(trackers.size());
+        List<Tracker> polling = new ArrayList<>(0);
+        boolean again = false;
+        for (int i = 0, answer = 0; i < trackers.size(); i++) {
+            Tracker tracker = trackers.get(i);
+            Tracker.Next next = tracker.decide(asked.get(i) ? answers.get(answer++) : Found.NO_ANSWER);
+            if (next.outcome() != null) {
+                tracker.attempt.settle(next.outcome());
+            } else if (next.action() != Tracker.Action.NOTHING) {
+                (next.action() == Tracker.Action.POLL ? polling : ready).add(tracker);
+                again |= next.action() == Tracker.Action.CLAIM_AGAIN;
             }
         }
-        if (!fresh.isEmpty()) {
-            inner.publish(fresh);
+        if (!polling.isEmpty()) {
+            shared().later(pause, () -> claim(polling, Collections.min(List.of(pause.multipliedBy(2), SLOWEST_POLL))));
+        }
+        if (again) {
+            // The others wait for it, to keep their order.
+            claim(ready, pause);
+        } else if (!ready.isEmpty()) {
+            List<Attempt> attempts = new ArrayList<>(ready.size());
+            ready.forEach(tracker -> attempts.add(tracker.attempt));
+            inner.publish(attempts);
         }
     }
 
-    /** Follows one attempt, and keeps the table in step with it before the caller hears anything. */
-    private final class Tracker implements Attempt.Listener {
-        final Attempt attempt;
-        final boolean callerChoseId;
-        private final Attempt.Listener caller;
-
-        private @Nullable Hashes hashes;
-        private @Nullable Hashes contentScoped;
-        private @Nullable Decision decision;
-        private @Nullable Outcome settledAs;
-
-        Tracker(Attempt attempt, Attempt.Listener caller) {
-            this.attempt = attempt;
-            this.caller = caller;
-            this.callerChoseId = attempt.message().envelope().callerChoseId();
-        }
-
-        synchronized Decision decide(Map<Digest, Digest> confirmedElsewhere) {
-            if (!callerChoseId) {
-                return Decision.PUBLISH;
-            }
-            if (settledAs != null) {
-                return Decision.WAIT;
-            }
-            decision = table.enter(hashes(), attempt, confirmedElsewhere.get(hashes().key()));
-            if (decision == Decision.CONFLICT && attempt.message().envelope().mayChange()) {
-                contentScoped = hashes().withContentScopedKey();
-                decision = table.enter(contentScoped, attempt, confirmedElsewhere.get(contentScoped.key()));
-            }
-            return decision;
-        }
-
-        @Override
-        public synchronized void overdue(Outcome provisional) {
-            if (settledAs == null) {
-                enterGeneratedId();
-            }
-            caller.overdue(settledAs == null ? provisional : settledAs);
-        }
-
-        @Override
-        public synchronized void settled(Outcome outcome) {
-            settledAs = outcome;
-            if (outcome.leavesDoubt()) {
-                enterGeneratedId();
-            }
-
-            boolean published = decision == Decision.PUBLISH;
-            boolean confirmed = outcome.is(Kind.CONFIRMED);
-            if (published) {
-                if (contentScoped != null && outcome.leavesDoubt()) {
-                    // A repeat that is turned away unread is known only by its plain key.
-                    table.doubt(attempt.sender(), hashes().key());
-                }
-                table.recordOutcome(attempt.sender(), entry(), outcome)
-                        .forEach(repeat -> repeat.settle(confirmed ? Outcome.DUPLICATE : outcome));
-            } else if (decision == Decision.WAIT) {
-                table.stopWaiting(entry().key(), attempt);
-            }
-
-            if (published && confirmed && shared != null) {
-                // The caller's next request may go to another replica.
-                shared.remember(entry(), () -> caller.settled(outcome));
-            } else {
-                caller.settled(outcome);
-            }
-        }
-
-        Hashes hashes() {
-            if (hashes == null) {
-                hashes = Hashes.of(attempt.sender(), attempt.message());
-            }
-            return hashes;
-        }
-
-        private Hashes entry() {
-            return contentScoped == null ? hashes() : contentScoped;
-        }
-
-        // Until its caller has reason to repeat it, a generated id costs no hash and no entry.
-        private void enterGeneratedId() {
-            if (decision == null && attempt.message().envelope().repeats() == Repeats.EXPECTED_IF_IN_DOUBT) {
-                decision = table.enter(hashes(), attempt, null);
-            }
-        }
+    private SharedIds shared() {
+        return Objects.requireNonNull(stores.shared());
     }
 }

@@ -1,42 +1,34 @@
 package io.confirmgate.idempotency;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.confirmgate.settings.Login;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
-import io.vertx.core.net.NetClientOptions;
-import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Redis;
-import io.vertx.redis.client.RedisOptions;
-import io.vertx.redis.client.Request;
-import io.vertx.redis.client.Response;
-import java.net.URI;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One pipelined connection to Redis that never fails its caller: a command gets its reply within the timeout, or null.
- * After a miss, commands get null at once until Redis answers again. The connection belongs to one event loop.
+ * One pipelined connection to Redis that never fails its caller: steps get their answers within the timeout, or null. After a miss, they get null at once until Redis answers again. The connection belongs to one event loop.
  */
-public final class RedisConnection {
+public final class RedisConnection implements IdStore {
     private static final Logger LOG = Logger.getLogger(RedisConnection.class);
     private static final int PING_EVERY_MS = 500;
     private static final int RECONNECT_AFTER_PINGS = 6;
 
     private static final String PROBE_KEY = SharedIds.PREFIX + "probe";
 
-    private record Pending(Request request, Consumer<@Nullable Response> reply) {}
+    private static final List<Step> PROBE =
+            List.of(Step.of(PROBE_KEY, PROBE_KEY, "probe", Step.NONE, Step.NONE, Step.NONE));
+
+    private record Pending(List<Step> steps, Consumer<@Nullable List<String>> answers) {}
 
     private final Vertx vertx;
     private final Context context;
-    private volatile RedisOptions options;
+    private final IdempotencySettings first;
+    private volatile IdempotencySettings latest;
     private final Duration timeout;
 
     private List<Pending> outbox = new ArrayList<>();
@@ -50,33 +42,15 @@ public final class RedisConnection {
         this.vertx = vertx;
         this.context = vertx.getOrCreateContext();
         this.timeout = settings.redisTimeout();
-        this.options = optionsOf(settings);
+        this.first = settings;
+        this.latest = settings;
     }
 
     /** The address, login and certificates for the next connection. */
     public void update(IdempotencySettings settings) {
-        options = optionsOf(settings);
-    }
-
-    private static RedisOptions optionsOf(IdempotencySettings settings) {
-        NetClientOptions net = new NetClientOptions()
-                .setTcpNoDelay(true)
-                .setConnectTimeout(PING_EVERY_MS * RECONNECT_AFTER_PINGS)
-                .setHostnameVerificationAlgorithm("HTTPS");
-        settings.redisTls().ifPresent(tls -> net.setTrustOptions(tls.trust()).setKeyCertOptions(tls.keys()));
-        return new RedisOptions()
-                .setConnectionString(connectionString(Objects.requireNonNull(settings.redis())))
-                .setNetClientOptions(net)
-                .setMaxWaitingHandlers(1 << 16);
-    }
-
-    // The client decodes a login as a form would be, and so takes a plus for a space.
-    private static String connectionString(URI uri) {
-        Login login = Login.in(uri);
-        String encoded = login == null
-                ? ""
-                : URLEncoder.encode(login.user(), UTF_8) + ":" + URLEncoder.encode(login.password(), UTF_8) + "@";
-        return uri.getScheme() + "://" + encoded + uri.getRawAuthority().replaceFirst(".*@", "") + uri.getRawPath();
+        if (settings.redisMode() == first.redisMode() && !settings.redis().isEmpty()) {
+            latest = settings;
+        }
     }
 
     public void start() {
@@ -90,19 +64,25 @@ public final class RedisConnection {
         return up;
     }
 
-    void send(Request request, Consumer<@Nullable Response> reply) {
+    @Override
+    public void run(List<Step> steps, Consumer<@Nullable List<String>> answers) {
         if (!up) {
-            reply.accept(null);
+            answers.accept(null);
             return;
         }
-        boolean first;
+        boolean wasEmpty;
         synchronized (this) {
-            first = outbox.isEmpty();
-            outbox.add(new Pending(request, reply));
+            wasEmpty = outbox.isEmpty();
+            outbox.add(new Pending(steps, answers));
         }
-        if (first) {
+        if (wasEmpty) {
             context.runOnContext(unused -> write(takeOutbox()));
         }
+    }
+
+    @Override
+    public void later(Duration delay, Runnable task) {
+        context.runOnContext(unused -> vertx.setTimer(delay.toMillis(), timer -> task.run()));
     }
 
     private synchronized List<Pending> takeOutbox() {
@@ -120,9 +100,15 @@ public final class RedisConnection {
         }
         long timer = vertx.setTimer(timeout.toMillis(), unused -> {
             markDown("no reply within " + timeout.toMillis() + " ms");
+            if (first.redisMode() == IdempotencySettings.RedisMode.CLUSTER && used.equals(connection)) {
+                // Pings reach only one node, and another's slots may have moved.
+                connection = null;
+            }
             answer(commands, null);
         });
-        used.batch(commands.stream().map(Pending::request).toList()).onComplete(result -> {
+        List<Step> steps = new ArrayList<>();
+        commands.forEach(command -> steps.addAll(command.steps));
+        IdScript.run(used, first, steps).onComplete(result -> {
             if (used.equals(connection) && result.succeeded()) {
                 markUp();
             } else if (used.equals(connection)) {
@@ -135,9 +121,12 @@ public final class RedisConnection {
         });
     }
 
-    private static void answer(List<Pending> commands, @Nullable List<Response> replies) {
-        for (int i = 0; i < commands.size(); i++) {
-            commands.get(i).reply.accept(replies == null ? null : replies.get(i));
+    private static void answer(List<Pending> commands, @Nullable List<String> answers) {
+        int start = 0;
+        for (Pending command : commands) {
+            int end = start + command.steps.size();
+            command.answers.accept(answers == null ? null : answers.subList(start, end));
+            start = end;
         }
         // A hung Redis keeps its callbacks, which must not keep the messages.
         commands.clear();
@@ -155,7 +144,7 @@ public final class RedisConnection {
         if (client != null) {
             client.close();
         }
-        Redis fresh = Redis.createClient(vertx, options);
+        Redis fresh = Redis.createClient(vertx, RedisAddress.optionsOf(latest, PING_EVERY_MS * RECONNECT_AFTER_PINGS));
         client = fresh;
         connection = null;
         // A connect gets as long as a hung connection does, unless it fails first.
@@ -174,16 +163,13 @@ public final class RedisConnection {
         });
     }
 
-    // A replica, or a Redis that is full, answers PING and refuses every write. This write stores nothing.
     private void ping() {
-        write(new ArrayList<>(List.of(
-                new Pending(Request.cmd(Command.SET).arg(PROBE_KEY).arg("").arg("XX"), unused -> {}),
-                new Pending(Request.cmd(Command.MGET).arg(PROBE_KEY), unused -> {}))));
+        write(new ArrayList<>(List.of(new Pending(PROBE, unused -> {}))));
     }
 
     private void markUp() {
         if (!up) {
-            LOG.info("Sharing confirmed ids through Redis");
+            LOG.info("Sharing ids through Redis");
         }
         up = true;
         warned = false;

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
-import org.jspecify.annotations.Nullable;
 
 /** The ids of all clients, within one bound. When it is full, the client that has most loses its oldest. */
 public final class RetryTable {
@@ -36,15 +35,14 @@ public final class RetryTable {
 
     /** Changes nothing. */
     synchronized Decision decide(Sender sender, Hashes hashes) {
-        return idsOf(sender).decide(hashes, null);
+        return idsOf(sender).decide(hashes);
     }
 
     /**
-     * Decides, and takes note of an attempt that is to publish or to wait. {@code shared} is the content that another
-     * replica had confirmed under this key, if any.
+     * Decides, and takes note of an attempt that is to publish or to wait. Unless it {@code mayPublish} as far as other replicas go, a decision to publish is not noted.
      */
-    synchronized Decision enter(Hashes hashes, Attempt attempt, @Nullable Digest shared) {
-        return idsOf(attempt.sender()).enter(hashes, attempt, shared);
+    synchronized Decision enter(Hashes hashes, Attempt attempt, boolean mayPublish) {
+        return idsOf(attempt.sender()).enter(hashes, attempt, mayPublish);
     }
 
     /** Records the outcome of an attempt that was told to publish, and returns the repeats that waited for it. */

@@ -1,69 +1,145 @@
 package io.confirmgate.idempotency;
 
 import io.confirmgate.message.Digest;
-import io.vertx.redis.client.Command;
-import io.vertx.redis.client.Request;
-import io.vertx.redis.client.Response;
+import io.confirmgate.message.Outcome;
+import java.security.SecureRandom;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.HexFormat;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 
-/** The ids that one broker has confirmed to any replica, as Redis keys that expire with the window. */
+/**
+ * The ids of all replicas, as Redis keys that expire with the window. An attempt claims its id before it is published, and
+ * the claim is a lease that its replica renews until the verdict. ids.lua has the rules.
+ */
 public final class SharedIds {
     static final String PREFIX = "confirmgate:v2:";
+
     /** Version 1 names no broker. It is read and never written. */
     static final String VERSION_1_PREFIX = "confirmgate:v1:";
 
-    private static final Pattern DIGEST = Pattern.compile("[0-9a-f]{32}");
+    /** Shorter than the default deadline, so that a retry can take over from a dead replica in one request. */
+    static final Duration LEASE = Duration.ofSeconds(3);
 
-    private final RedisConnection redis;
-    private final Duration window;
-    private final Supplier<Digest> broker;
+    /** A claim is renewed on every fourth tick of its life, so most never are. */
+    private static final Duration TICK = Duration.ofMillis(250);
 
-    /** {@code broker} tells this broker from any other that uses the same Redis. */
-    public SharedIds(RedisConnection redis, Duration window, Supplier<Digest> broker) {
-        this.redis = redis;
-        this.window = window;
-        this.broker = broker;
+    private static final int TICKS_TO_RENEWAL = 4;
+
+    /** One attempt's bid for an id. */
+    final class Claim {
+        private final Supplier<Digest> broker;
+        private final Hashes hashes;
+        private final String token = replica + Long.toHexString(claims.incrementAndGet());
+        private int ticks;
+
+        private Claim(Supplier<Digest> broker, Hashes hashes) {
+            this.broker = broker;
+            this.hashes = hashes;
+        }
+
+        /** {@code awaited} is the token of the attempt whose verdict would do for this one. */
+        Step request(String awaited) {
+            return step("claim", awaited);
+        }
+
+        /** Renews it from now on, which also puts back a claim that Redis has lost or never got. */
+        void keep() {
+            held.add(this);
+        }
+
+        /** Runs {@code done} once the other replicas can know the outcome, or Redis has failed to answer. */
+        void end(Outcome outcome, Runnable done) {
+            held.remove(this);
+            String action = switch (outcome.kind()) {
+                case CONFIRMED -> "confirmed";
+                case UNKNOWN -> "lost";
+                case NACKED -> "nacked";
+                case NOT_SENT -> "unsent";
+                default -> "refused";
+            };
+            store.run(List.of(step(action, Step.NONE)), unused -> done.run());
+        }
+
+        /** For one that turned out not to be needed. The id is left as it was found. */
+        void withdraw() {
+            store.run(List.of(step("unsent", Step.NONE)), unused -> {});
+        }
+
+        private Step step(String action, String awaited) {
+            return stepOf(broker.get(), hashes.key(), action, hashes.content().hex(), token, awaited);
+        }
+    }
+
+    private final IdStore store;
+    private final String replica = Long.toHexString(new SecureRandom().nextLong()) + ".";
+    private final AtomicLong claims = new AtomicLong();
+    private final Set<Claim> held = ConcurrentHashMap.newKeySet();
+
+    SharedIds(IdStore store) {
+        this.store = store;
+        store.later(TICK, this::renew);
+    }
+
+    public static SharedIds in(RedisConnection redis) {
+        return new SharedIds(redis);
     }
 
     static String redisKey(Digest broker, Digest key) {
         return PREFIX + Digest.begin().add(broker).add(key).finish().hex();
     }
 
-    /** Answers with the content confirmed under each key. Without Redis, that is none. */
-    void lookUp(List<Digest> keys, Consumer<Map<Digest, Digest>> answer) {
-        Digest identity = broker.get();
-        Request request = Request.cmd(Command.MGET);
-        keys.forEach(key -> request.arg(VERSION_1_PREFIX + key.hex()).arg(redisKey(identity, key)));
-        redis.send(request, values -> {
-            Map<Digest, Digest> confirmed = new HashMap<>();
-            for (int i = 0; values != null && i < values.size(); i++) {
-                Response value = values.get(i);
-                String hex = value == null ? "" : value.toString();
-                if (DIGEST.matcher(hex).matches()) {
-                    confirmed.put(
-                            keys.get(i / 2),
-                            new Digest(
-                                    HexFormat.fromHexDigitsToLong(hex, 0, 16),
-                                    HexFormat.fromHexDigitsToLong(hex, 16, 32)));
-                }
-            }
-            answer.accept(confirmed);
-        });
+    /** {@code broker} tells the message's broker from any other that uses the same Redis. */
+    Claim claimOn(Supplier<Digest> broker, Hashes hashes) {
+        return new Claim(broker, hashes);
     }
 
-    void remember(Hashes hashes, Runnable done) {
-        Request request = Request.cmd(Command.SET)
-                .arg(redisKey(broker.get(), hashes.key()))
-                .arg(hashes.content().hex())
-                .arg("PX")
-                .arg(window.toMillis());
-        redis.send(request, unused -> done.run());
+    /** One round trip for all of them. */
+    void ask(List<Step> steps, Consumer<List<Found>> found) {
+        store.run(
+                steps,
+                answers -> found.accept(
+                        answers == null
+                                ? Collections.nCopies(steps.size(), Found.NO_ANSWER)
+                                : answers.stream().map(Found::parse).toList()));
+    }
+
+    /** Changes nothing. */
+    void look(Digest broker, List<Digest> keys, Consumer<List<Found>> found) {
+        ask(
+                keys.stream()
+                        .map(key -> stepOf(broker, key, "look", Step.NONE, Step.NONE, Step.NONE))
+                        .toList(),
+                found);
+    }
+
+    void doubt(Digest broker, Digest key, Runnable done) {
+        store.run(List.of(stepOf(broker, key, "doubted", Step.NONE, Step.NONE, Step.NONE)), unused -> done.run());
+    }
+
+    void later(Duration delay, Runnable task) {
+        store.later(delay, task);
+    }
+
+    // A renewal that is overtaken by its verdict starts the claim again, and so is withdrawn.
+    private void renew() {
+        store.later(TICK, this::renew);
+        List<Claim> due = held.stream()
+                .filter(claim -> ++claim.ticks % TICKS_TO_RENEWAL == 0)
+                .toList();
+        if (!due.isEmpty()) {
+            store.run(
+                    due.stream().map(claim -> claim.request(Step.NONE)).toList(),
+                    unused ->
+                            due.stream().filter(claim -> !held.contains(claim)).forEach(Claim::withdraw));
+        }
+    }
+
+    private static Step stepOf(Digest broker, Digest key, String action, String content, String token, String awaited) {
+        return Step.of(redisKey(broker, key), VERSION_1_PREFIX + key.hex(), action, content, token, awaited);
     }
 }

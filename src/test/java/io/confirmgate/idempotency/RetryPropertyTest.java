@@ -52,7 +52,7 @@ class RetryPropertyTest {
                 if (dice < 4) {
                     Message message = message("id" + random.nextInt(step / 20 + 2), random.nextInt(8) / 7);
                     Submissions.submit(admission, loop, Submissions.CLIENT, List.of(message), outcomes -> {
-                        Outcome reply = doubts.review(Submissions.CLIENT, message, outcomes.get(0));
+                        Outcome reply = review(message, outcomes.get(0));
                         if (reply.is(Kind.CONFIRMED)) {
                             assertThat(confirmed).containsEntry(message.id(), message.body()[0]);
                         } else if (reply.is(Kind.NOT_SENT)) {
@@ -142,7 +142,8 @@ class RetryPropertyTest {
         assertThat(List.of(
                         turnAway(empty.build(new byte[0])),
                         turnAway(empty.build(new byte[1])),
-                        doubts.review(Submissions.CLIENT, empty.envelope(), Reservation.FULL)
+                        doubts.reviewUnread(Submissions.CLIENT, empty.envelope(), null, Reservation.FULL, loop)
+                                .result()
                                 .kind(),
                         turnAway(event(1)),
                         turnAway(message("new", 0))))
@@ -213,16 +214,22 @@ class RetryPropertyTest {
         broker = new Recording();
         loop = new ManualLoop();
         table = new RetryTable(LONG, maxIds);
-        doubts = new Doubts(table);
+        doubts = new Doubts(table, null, null);
         admission = new Admission(
                 TestSettings.queue(8, 1000),
-                new IdempotentPublisher(broker, table, null),
+                new IdempotentPublisher(broker, table, null, null),
                 new Workers(Runnable::run),
                 late -> {});
     }
 
     private Kind turnAway(Message message) {
-        return doubts.review(Submissions.CLIENT, message, Reservation.FULL).kind();
+        return review(message, Reservation.FULL).kind();
+    }
+
+    private Outcome review(Message message, Outcome outcome) {
+        return doubts.review(Submissions.CLIENT, List.of(message), List.of(outcome), loop)
+                .result()
+                .get(0);
     }
 
     private Outcome confirm(Message message) {

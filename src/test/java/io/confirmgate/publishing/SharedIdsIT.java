@@ -97,9 +97,9 @@ class SharedIdsIT {
     void aConfirmIsSharedOnlyOnceItArrivesEvenAfterIts504() {
         try (Fault held = proxy.holdReplies()) {
             assertThat(post(plain, "body")).isEqualTo(UNKNOWN);
-            assertThat(cli("dbsize")).isEqualTo("0");
+            assertThat(cli("get", awaitKey())).startsWith("claimed ");
         }
-        awaitKey();
+        eventually().until(() -> cli("get", awaitKey()).matches("\\p{XDigit}{32}"));
 
         assertThat(post(secure, "body")).isEqualTo(DUPLICATE);
         assertThat(broker.drainIds(route.queue())).containsExactly("order-1");

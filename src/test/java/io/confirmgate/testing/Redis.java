@@ -2,6 +2,8 @@ package io.confirmgate.testing;
 
 import static io.confirmgate.testing.Tools.LOOPBACK;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,15 +13,25 @@ public final class Redis implements AutoCloseable {
     private final List<String> command = new ArrayList<>();
     private Child server;
 
-    private Redis(String... options) {
-        command.addAll(List.of(Tools.find("redis-server"), "--bind", LOOPBACK, "--port", "" + port, "--save", ""));
+    private Redis(List<String> first, String... options) {
+        command.add(Tools.find("redis-server"));
+        command.addAll(first);
+        command.addAll(List.of("--bind", LOOPBACK, "--port", "" + port));
         command.addAll(List.of(options));
         restart();
     }
 
     /** Options are redis-server's own, such as "--requirepass", "secret". */
     public static Redis start(String... options) {
-        return new Redis(options);
+        return new Redis(List.of("--save", ""), options);
+    }
+
+    /** A Sentinel with this sentinel.conf. */
+    public static Redis sentinel(String conf) throws IOException {
+        return new Redis(List.of(
+                Files.writeString(Tools.scratch("sentinel").resolve("sentinel.conf"), conf)
+                        .toString(),
+                "--sentinel"));
     }
 
     public int port() {
