@@ -11,7 +11,7 @@ services:
   # It starts without the broker and connects when it can, so nothing waits on a health check.
   gateway:
     build: .
-    image: confirmgate:0.1.0
+    image: confirmgate:0.2.0
     depends_on: [rabbitmq]
     environment:
       CONFIRMGATE_BROKER_URI: amqp://rabbitmq:5672

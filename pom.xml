@@ -5,7 +5,7 @@
 
   <groupId>io.confirmgate</groupId>
   <artifactId>confirmgate</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <name>Confirmgate</name>
   <description>An HTTP publishing gateway for RabbitMQ whose status code is the truth.</description>
 

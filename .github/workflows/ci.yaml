@@ -30,7 +30,7 @@ jobs:
 
       # Under the name in compose.yaml, which then runs it with a read-only root.
       - name: Build the image
-        run: docker build --file ${{ matrix.dockerfile }} --tag confirmgate:0.1.0 .
+        run: docker build --file ${{ matrix.dockerfile }} --tag confirmgate:0.2.0 .
 
       - name: Publish a message through it
         run: |
@@ -48,5 +48,5 @@ jobs:
       - name: Run the packaged tests on the native executable
         if: matrix.dockerfile == 'Dockerfile.native'
         run: |
-          docker cp "$(docker create confirmgate:0.1.0):/app/confirmgate" "$RUNNER_TEMP/confirmgate"
+          docker cp "$(docker create confirmgate:0.2.0):/app/confirmgate" "$RUNNER_TEMP/confirmgate"
           RABBITMQ_VERSION=4.2 scripts/test --all -Dgateway.binary="$RUNNER_TEMP/confirmgate"

@@ -45,7 +45,7 @@ spec:
               app.kubernetes.io/name: confirmgate
       containers:
         - name: gateway
-          image: confirmgate:0.1.0
+          image: confirmgate:0.2.0
           envFrom:
             - configMapRef:
                 name: confirmgate

@@ -10,7 +10,7 @@ components:
 images:
   - name: confirmgate
     newName: registry.example.com/confirmgate
-    newTag: 0.1.0
+    newTag: 0.2.0
 configMapGenerator:
   - name: confirmgate
     behavior: merge

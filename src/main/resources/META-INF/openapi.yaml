@@ -5,7 +5,7 @@
 openapi: 3.1.0
 info:
   title: Confirmgate
-  version: 0.1.0
+  version: 0.2.0
   summary: An HTTP publishing gateway for RabbitMQ whose status code is the truth.
   description: |
     A request is answered 202 only after RabbitMQ has confirmed the message and has not returned it.

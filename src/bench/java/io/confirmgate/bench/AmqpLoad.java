@@ -7,8 +7,11 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import io.confirmgate.message.Digest;
+import io.confirmgate.message.Stamps;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -97,6 +100,7 @@ final class AmqpLoad {
                 .contentType("application/json")
                 .deliveryMode(2)
                 .messageId(new UUID(random.nextLong(), random.nextLong()).toString())
+                .headers(Map.of(Stamps.DEDUP_ID, new Digest(random.nextLong(), random.nextLong()).hex()))
                 .build();
         channel.basicPublish(Queues.EXCHANGE, c.queue(), true, properties, body);
     }

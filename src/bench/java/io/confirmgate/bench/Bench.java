@@ -66,7 +66,9 @@ public final class Bench {
     private void run() throws Exception {
         queues.declare();
         for (Case c : options.cases) {
-            warmUp(c);
+            if (c != Case.COLD) {
+                warmUp(c);
+            }
         }
         Map<Case, List<Sample>> samples = new EnumMap<>(Case.class);
         for (int round = 1; round <= options.rounds; round++) {
@@ -103,9 +105,10 @@ public final class Bench {
     }
 
     private Sample measure(Case c, int seconds, boolean audited) throws Exception {
-        Proc process = servers.process(c.server);
         Proc brokerProcess = servers.process(Server.PLUGIN);
         awaitIdle(brokerProcess);
+        double startSeconds = c == Case.COLD ? servers.startAnew(c.server) : 0;
+        Proc process = servers.process(c.server);
         long countedBefore = countedByGateway(c);
         boolean stuck = c.backgrounds().contains(Background.STUCK_QUEUE);
         Fault fault = stuck ? broker.suspend(Queues.STUCK) : () -> {};
@@ -125,12 +128,17 @@ public final class Bench {
 
         cpu += process.cpuMicros();
         brokerCpu += brokerProcess.cpuMicros();
-        double resident = process.residentMegabytes();
+        double resident = process.megabytes("VmRSS");
+        double anonymous = process.megabytes("RssAnon");
         others.forEach(CompletableFuture::join);
         fault.close();
         queues.settle(c.queue());
         long counted = countedByGateway(c) - countedBefore;
         long queued = queues.purge(c.queue());
+        if (c == Case.COLD) {
+            // It would go on compiling during the next case.
+            servers.gateway(c.server).kill();
+        }
         if (audited) {
             audit(c, tally, counted, queued);
         }
@@ -141,7 +149,9 @@ public final class Bench {
                 tally.p99Micros() / 1e3,
                 cpu / messages,
                 brokerCpu / messages,
-                resident);
+                resident,
+                anonymous,
+                startSeconds);
     }
 
     /** The broker goes on tidying up after a purge, which the next case must not pay for. */
@@ -186,7 +196,7 @@ public final class Bench {
 
     private String conditions() throws IOException {
         return ("Medians of %d rounds of %d s. RabbitMQ %s; %s; load, servers and broker share %d cores (%s)."
-                        + " The far broker is %d ms away.%n")
+                        + " The far broker is %d ms away.%s%n")
                 .formatted(
                         options.rounds,
                         options.seconds,
@@ -197,6 +207,7 @@ public final class Bench {
                                 .orElseThrow(),
                         Runtime.getRuntime().availableProcessors(),
                         Proc.processor(),
-                        options.delayMillis);
+                        options.delayMillis,
+                        options.against == null ? "" : " The other commit is " + options.against.getFileName() + ".");
     }
 }

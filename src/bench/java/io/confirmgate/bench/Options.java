@@ -13,6 +13,7 @@ final class Options {
               --warmup=N       most seconds to warm a case up; it ends once the JIT compiler is quiet (60)
               --jdk=DIR        the JDK for the gateway and the textbook design (the one that runs this)
               --jvm=FLAG       a JVM flag or -Dsetting for the gateway, after those in src/main/docker/jvm.options; repeatable
+              --against REV    also build this commit, and time its single messages in the same rounds
               --delay=MS       the round trip to the far broker (20)
               --out=DIR        where results.md and throughput.svg go (target/bench)
               --no-build       use the jars of the last run
@@ -28,6 +29,9 @@ final class Options {
     Path jdk = Path.of(System.getProperty("java.home"));
     Path out = Path.of("target/bench");
 
+    /** The other commit's tree, which the script has built. */
+    Path against;
+
     Options(String... arguments) {
         for (String argument : arguments) {
             String value = argument.substring(argument.indexOf('=') + 1);
@@ -39,7 +43,7 @@ final class Options {
                 case "--jdk" -> jdk = Path.of(value);
                 case "--jvm" -> jvmFlags.add(value);
                 case "--out" -> out = Path.of(value);
-                case "--no-build" -> {} // for the script
+                case "--against" -> against = Path.of(value);
                 case "--help" -> throw new IllegalArgumentException("Times the gateway and its contenders.");
                 default -> cases.add(Case.withId(argument));
             }
@@ -49,6 +53,13 @@ final class Options {
         }
         if (cases.isEmpty()) {
             cases.addAll(List.of(Case.values()));
+            cases.remove(Case.AGAINST);
+        }
+        if (against == null && cases.contains(Case.AGAINST)) {
+            throw new IllegalArgumentException("The case 'against' needs --against REV.");
+        }
+        if (against != null && !cases.contains(Case.AGAINST)) {
+            cases.add(cases.indexOf(Case.PLAIN) + 1, Case.AGAINST);
         }
     }
 }

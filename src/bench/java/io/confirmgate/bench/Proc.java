@@ -32,8 +32,9 @@ record Proc(long pid) {
         return micros;
     }
 
-    double residentMegabytes() throws IOException {
-        return Long.parseLong(field(directory().resolve("status"), "VmRSS").replace(" kB", "")) * 1024 / 1e6;
+    /** {@code kind} is VmRSS or RssAnon. */
+    double megabytes(String kind) throws IOException {
+        return Long.parseLong(field(directory().resolve("status"), kind).replace(" kB", "")) * 1024 / 1e6;
     }
 
     static String processor() throws IOException {

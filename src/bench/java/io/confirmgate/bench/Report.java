@@ -16,8 +16,7 @@ record Report(Map<Case, List<Sample>> rounds) {
                 | --- | --: | --: | --: | --: | --: | --: | --: |
                 """);
         rounds.keySet().forEach(c -> text.append(row(c)));
-        text.append(
-                "\n| Comparison | Median | Range of the rounds | Target | Met |\n| --- | --: | --: | --: | --- |\n");
+        text.append("\n| Comparison | Median | Range of the rounds |\n| --- | --: | --: |\n");
         for (Comparison comparison : Comparison.ALL) {
             if (rounds.containsKey(comparison.subject()) && rounds.containsKey(comparison.baseline())) {
                 List<String> cells =

@@ -3,6 +3,7 @@ package io.confirmgate.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.confirmgate.webhooks.Hmac;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -22,6 +23,20 @@ record Request(String path, List<String> headers, String body, int markerValues)
         return switch (c.traffic) {
             case KEYED ->
                 json(path, c.body(), "Authorization: Bearer " + API_KEY, "Idempotency-Key: " + neverRepeatedId);
+            case API_KEY -> json(path, c.body(), "Authorization: Bearer " + API_KEY);
+            case WEBHOOK ->
+                json(
+                        "/v1/webhooks/bench",
+                        c.body(),
+                        "X-Hub-Signature-256: sha256=" + Hmac.hex(API_KEY, c.body()),
+                        "X-GitHub-Delivery: " + neverRepeatedId,
+                        "X-GitHub-Event: push");
+            case EVENTS ->
+                new Request(
+                        path.replace("/messages", "/batches"),
+                        List.of("Content-Type: application/x-ndjson"),
+                        (c.body() + "\n").repeat(c.traffic.messagesPerRequest()),
+                        1);
             case MANY_KEYS ->
                 new Request(
                         path,

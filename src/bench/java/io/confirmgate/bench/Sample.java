@@ -10,7 +10,9 @@ record Sample(
         double p99Millis,
         double cpuMicros,
         double brokerCpuMicros,
-        double residentMegabytes) {
+        double residentMegabytes,
+        double anonymousMegabytes,
+        double startSeconds) {
 
     static Sample median(List<Sample> rounds) {
         return new Sample(
@@ -19,7 +21,9 @@ record Sample(
                 median(rounds, Sample::p99Millis),
                 median(rounds, Sample::cpuMicros),
                 median(rounds, Sample::brokerCpuMicros),
-                median(rounds, Sample::residentMegabytes));
+                median(rounds, Sample::residentMegabytes),
+                median(rounds, Sample::anonymousMegabytes),
+                median(rounds, Sample::startSeconds));
     }
 
     private static double median(List<Sample> rounds, ToDoubleFunction<Sample> figure) {

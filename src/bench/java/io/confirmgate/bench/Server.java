@@ -8,6 +8,11 @@ enum Server {
     TEXTBOOK,
     /** Default settings, and only plain small messages, so that its resident memory is that of the plain load. */
     DEFAULT,
+    OTHER_COMMIT,
+    /** A new process for each run. */
+    COLD,
+    WITH_SCHEMA,
+    WITH_WEBHOOK,
     FOR_LARGE_BODIES,
     FOR_FORMATS,
     WITH_CLIENT,

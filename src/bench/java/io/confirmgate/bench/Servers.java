@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -19,6 +20,12 @@ final class Servers {
     private static final String POD_MEMORY_LIMIT = "-XX:MaxRAM=512m";
 
     private static final String GRANT = "exchange:" + Queues.EXCHANGE + ":#";
+
+    private static final String SCHEMA = """
+            {"type": "object", "required": ["orderId", "amount"], "additionalProperties": false, "properties": {
+              "orderId": {"type": "string", "pattern": "^ORD-[0-9]+$"},
+              "amount": {"type": "number", "minimum": 0},
+              "note": {"type": "string", "maxLength": 1000}}}""";
 
     private final Broker broker;
     private final DelayProxy farBroker;
@@ -52,16 +59,56 @@ final class Servers {
                 server, key -> Tools.unchecked(() -> configure(key)).start());
     }
 
+    /** Returns the seconds from a new process's launch to its readiness. */
+    double startAnew(Server server) throws Exception {
+        Gateway gateway = configure(server);
+        running.put(server, gateway);
+        long start = System.nanoTime();
+        gateway.launch();
+        while (!isReady(gateway)) {
+            if (!gateway.isAlive() || System.nanoTime() - start > 60e9) {
+                throw new IllegalStateException(gateway.log());
+            }
+            Thread.sleep(20);
+        }
+        return (System.nanoTime() - start) / 1e9;
+    }
+
+    private static boolean isReady(Gateway gateway) {
+        try {
+            return gateway.probe("ready") == 200;
+        } catch (CompletionException notListening) {
+            return false;
+        }
+    }
+
     private Gateway configure(Server server) throws Exception {
         if (server == Server.TEXTBOOK) {
             // The JVM's own defaults: the image's flags may trade speed for memory, which would be unfair to it.
             return Gateway.on(broker).java(options.jdk, List.of(), "target/textbook/quarkus-app/quarkus-run.jar");
         }
-        var flags = new ArrayList<>(List.of("@src/main/docker/jvm.options", POD_MEMORY_LIMIT));
-        flags.addAll(options.jvmFlags);
+        Path tree = server == Server.OTHER_COMMIT ? options.against : Path.of("");
+        Path jar = tree.resolve(Gateway.JAR).toAbsolutePath();
+        var flags = new ArrayList<>(List.of("@" + tree.resolve("src/main/docker/jvm.options"), POD_MEMORY_LIMIT));
+        if (Files.exists(jar.resolveSibling("app.aot"))) {
+            flags.add("-XX:AOTCache=" + jar.resolveSibling("app.aot"));
+        }
+        if (server != Server.OTHER_COMMIT) {
+            flags.addAll(options.jvmFlags);
+        }
         Gateway gateway = Gateway.on(server == Server.FAR ? farBroker.amqpUri() : broker.uri())
-                .java(options.jdk, flags, Gateway.JAR);
+                .java(options.jdk, flags, jar.toString());
         return switch (server) {
+            case WITH_SCHEMA ->
+                gateway.set(
+                                "confirmgate.schemas.order.file",
+                                Files.writeString(Tools.scratch("bench").resolve("order.json"), SCHEMA))
+                        .set("confirmgate.schemas.order.applies-to", GRANT);
+            case WITH_WEBHOOK ->
+                gateway.set("confirmgate.webhooks.bench.scheme", "github")
+                        .set("confirmgate.webhooks.bench.secret", Request.API_KEY)
+                        .set("confirmgate.webhooks.bench.exchange", Queues.EXCHANGE)
+                        .set("confirmgate.webhooks.bench.routing-key", Queues.CLASSIC);
             case FOR_FORMATS -> gateway.set("confirmgate.compat.enabled", true);
             case WITH_CLIENT -> withClient(gateway);
             case WITH_MANY_CLIENTS -> {

@@ -3,8 +3,11 @@ package io.confirmgate.bench;
 /** How a case's messages are sent. */
 enum Traffic {
     PLAIN,
+    API_KEY,
     KEYED,
     MANY_KEYS,
+    WEBHOOK,
+    EVENTS,
     BATCH,
     LONG_BATCH,
     CLOUD_EVENT,
@@ -16,7 +19,7 @@ enum Traffic {
 
     int messagesPerRequest() {
         return switch (this) {
-            case BATCH -> 100;
+            case BATCH, EVENTS -> 100;
             case LONG_BATCH -> 1000;
             default -> 1;
         };

@@ -30,6 +30,6 @@ final class Handshake {
                 .putHeader("Allow", "POST")
                 .putHeader("WebHook-Allowed-Origin", origin)
                 .putHeader("WebHook-Allowed-Rate", limit == null ? "*" : Long.toString(limit.perMinute()));
-        return Reply.EMPTY_OK;
+        return Reply.emptyOk();
     }
 }

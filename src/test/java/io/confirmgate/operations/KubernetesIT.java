@@ -100,21 +100,25 @@ class KubernetesIT {
     }
 
     @Test
-void theWebhooksComponentExposesOnlyTheirPathOnTheApiPort() throws IOException {
-Path overlay = Tools.scratch("overlay");
-Files.writeString(overlay.resolve("kustomization.yaml"), "components: [" + overlay.relativize(Path.of("k8s/components/webhooks").toAbsolutePath()) + "]");
-kubectl("apply", "-k", overlay.toString(), "--warnings-as-errors");
+    void theWebhooksComponentExposesOnlyTheirPathOnTheApiPort() throws IOException {
+        Path overlay = Tools.scratch("overlay");
+        Files.writeString(
+                overlay.resolve("kustomization.yaml"),
+                "components: ["
+                        + overlay.relativize(Path.of("k8s/components/webhooks").toAbsolutePath()) + "]");
+        kubectl("apply", "-k", overlay.toString(), "--warnings-as-errors");
 
-JsonNode ingress = get("ingress/confirmgate-webhooks").get("spec");
+        JsonNode ingress = get("ingress/confirmgate-webhooks").get("spec");
 
-assertThat(ingress.has("defaultBackend")).isFalse();
-assertThat(ingress.findValuesAsText("path")).containsExactly("/v1/webhooks/");
-JsonNode backend = ingress.findValue("service");
-assertThat(get("service/" + backend.get("name").asText()).at("/spec/ports/0/name")).isEqualTo(backend.at("/port/name"));
-assertThat(backend.at("/port/name").asText()).isEqualTo("http");
-}
+        assertThat(ingress.has("defaultBackend")).isFalse();
+        assertThat(ingress.findValuesAsText("path")).containsExactly("/v1/webhooks/");
+        JsonNode backend = ingress.findValue("service");
+        assertThat(get("service/" + backend.get("name").asText()).at("/spec/ports/0/name"))
+                .isEqualTo(backend.at("/port/name"));
+        assertThat(backend.at("/port/name").asText()).isEqualTo("http");
+    }
 
-@Test
+    @Test
     void theGatewayRunsOnTheManifestsOwnEnvironmentAndStopsWithinItsGracePeriod() {
         JsonNode pod = podOf("confirmgate");
         String[] redisArguments = new PodEnvironment(podOf("confirmgate-redis"), KubernetesIT::get).arguments();

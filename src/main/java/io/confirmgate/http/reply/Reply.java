@@ -17,13 +17,15 @@ public record Reply(
     /** What the resources declare, so that the framework picks {@link ReplyWriter} once and not for each request. */
     public static final String MEDIA_TYPE = "application/problem+json";
 
-    public static final Reply EMPTY_OK = new Reply(200, null, null, null, Buffer.buffer(0));
-
     static final CharSequence JSON = AsciiString.cached("application/json");
     static final CharSequence PROBLEM = AsciiString.cached(MEDIA_TYPE);
 
     private static final CharSequence OUTCOME = AsciiString.cached("Confirmgate-Outcome");
     private static final CharSequence MESSAGE_ID = AsciiString.cached("Message-Id");
+
+    public static Reply emptyOk() {
+        return new Reply(200, null, null, null, Buffer.buffer(0));
+    }
 
     public Reply withoutBody() {
         return new Reply(status, outcome, messageId, null, Buffer.buffer(0));
