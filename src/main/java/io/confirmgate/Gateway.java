@@ -115,10 +115,10 @@ final class Gateway {
 
     void start() {
         log.start();
-        prepareFor(first);
         if (redis != null) {
             redis.start();
         }
+        prepareFor(first);
     }
 
     /** The rules for requests change last, in one step, once all that they need is in place. */

@@ -22,6 +22,7 @@ import io.confirmgate.message.Sender;
 import io.confirmgate.webhooks.Webhook;
 import io.vertx.core.Future;
 import io.vertx.ext.web.RoutingContext;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
@@ -30,7 +31,7 @@ import java.util.function.Supplier;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** The steps from a resource to its reply: authenticate, read the body, decode, check grants and schemas, stamp, limit the rate, admit, publish, reply. */
+/** The steps from a resource to its reply: authenticate, read the body, decode, check grants, stamp, check schemas, limit the rate, admit, publish, reply. */
 public final class PublishPipeline {
     private static final Logger LOG = Logger.getLogger(PublishPipeline.class);
 
@@ -99,23 +100,28 @@ public final class PublishPipeline {
 
     private Future<Reply> publishAs(Client client, PublishRequest request) {
         Caller caller = request.callerAs(client.sender());
+        request.open().connection().markIdentified();
         request.reservation().assignTo(client.sender());
         return Future.succeededFuture(request.head())
                 .map(head -> chooseDecoder(client, request))
                 .compose(decoder -> request.body()
                         .read(decoding.bodyLimit(decoder))
                         .compose(body -> decodeAndAuthorize(client, request, decoder, body))
-                        .compose(messages ->
-                                schemas.check(rules().schemas(), client.sender(), request, decoder.shape(), messages))
-                        .map(messages -> messages.stream().map(client::stamp).toList())
-                        .compose(messages -> {
-                            Outcome overRate = rates.take(client, messages.size());
-                            return overRate == null
-                                    ? request.submit(caller, messages)
-                                    : request.turnAway(messages, overRate);
-                        })
+                        .compose(messages -> checkAndSubmit(client, caller, request, decoder.shape(), messages))
                         .compose(results -> replier.published(caller, request, decoder.shape(), results)))
                 .recover(failure -> refuse(caller, request, failure));
+    }
+
+    /** From here the ids are known, so a request that is turned away has an outcome for each. */
+    private Future<PublishRequest.Results> checkAndSubmit(
+            Client client, Caller caller, PublishRequest request, Decoder.Shape shape, List<Message> decoded) {
+        List<Message> messages = new ArrayList<>(decoded);
+        messages.replaceAll(client::stamp);
+        return schemas.check(rules().schemas(), client.sender(), request, shape, messages)
+                .compose(notChecked -> {
+                    Outcome refusal = notChecked != null ? notChecked : rates.take(client, messages.size());
+                    return refusal == null ? request.submit(caller, messages) : request.turnAway(messages, refusal);
+                });
     }
 
     private Decoder chooseDecoder(Client client, PublishRequest request) {

@@ -10,6 +10,7 @@ import io.confirmgate.message.Caller;
 import io.confirmgate.message.Digest;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
+import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +73,17 @@ record PublishRequest(
     /** Waits for work that is too long for the event loop, with room for the {@code bytes} that it keeps in memory. */
     <T> Future<T> offLoop(Executor threads, long bytes, Supplier<T> work, Outcome late) {
         reservation.holdDecoded(bytes);
-        return waiting.on(CompletableFuture.supplyAsync(work, threads), late);
+        // A request that ends gives back its room, so its work must not stay in line holding the body.
+        AtomicReference<@Nullable Supplier<T>> wanted = new AtomicReference<>(work);
+        Supplier<T> ifWanted = () -> {
+            Supplier<T> task = wanted.getAndSet(null);
+            if (task == null) {
+                throw new Refusal(late);
+            }
+            return task.get();
+        };
+        return waiting.on(CompletableFuture.supplyAsync(ifWanted, threads), late)
+                .onFailure(unused -> wanted.set(null));
     }
 
     Caller callerAs(Sender sender) {

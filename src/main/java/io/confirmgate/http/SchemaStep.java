@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Holds a request's messages to their schemas: on the event loop if that proves quick, and else on threads of its own. */
 final class SchemaStep {
@@ -35,10 +35,11 @@ final class SchemaStep {
         return thread;
     }));
 
-    Future<List<Message>> check(
+    /** Gives null if all are valid, and why not if they could not be checked. Fails with a {@link Refusal} of one that is not valid. */
+    Future<@Nullable Outcome> check(
             Schemas schemas, Sender sender, PublishRequest request, Decoder.Shape shape, List<Message> messages) {
         if (!schemas.applyToAny(sender.broker(), messages)) {
-            return Future.succeededFuture(messages);
+            return Future.succeededFuture();
         }
         Predicate<Budget> finishes =
                 budget -> schemas.check(sender.broker(), messages, shape == Decoder.Shape.BATCH, budget);
@@ -47,15 +48,16 @@ final class SchemaStep {
             bytes += message.size();
         }
         if (bytes <= QUICK_BYTES && finishes.test(Budget.firstTry(QUICK_TIME))) {
-            return Future.succeededFuture(messages);
+            return Future.succeededFuture();
         }
         Budget toTheDeadline = Budget.lastTry(request.reservation().timeLeft());
-        Supplier<List<Message>> checked = () -> {
-            if (!finishes.test(toTheDeadline)) {
-                throw new Refusal(LATE);
-            }
-            return messages;
-        };
-        return request.offLoop(workers.of(sender), bytes, checked, LATE);
+        return Future.succeededFuture(bytes)
+                .compose(size -> request.offLoop(workers.of(sender), size, () -> finishes.test(toTheDeadline), LATE))
+                .compose(
+                        finished -> Future.succeededFuture(finished ? null : LATE),
+                        failure -> failure instanceof Refusal refusal
+                                        && refusal.outcome().isTurnedAway()
+                                ? Future.succeededFuture(refusal.outcome())
+                                : Future.failedFuture(failure));
     }
 }

@@ -100,6 +100,10 @@ final class ClientIds {
         doubted.put(key, Objects.requireNonNullElse(doubted.getIfPresent(key), Doubt.FREE));
     }
 
+    void freeForAnyContent(Digest key) {
+        doubted.asMap().replace(key, Doubt.FREE);
+    }
+
     void stopWaiting(Digest key, Attempt repeat) {
         InFlight earlier = inFlight.get(key);
         if (earlier != null && earlier.repeats != null) {

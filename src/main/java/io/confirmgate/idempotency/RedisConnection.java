@@ -4,6 +4,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.redis.client.Redis;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -15,8 +16,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RedisConnection implements IdStore {
     private static final Logger LOG = Logger.getLogger(RedisConnection.class);
+    private static final int LONGEST_START_MS = 2000;
     private static final int PING_EVERY_MS = 500;
     private static final int RECONNECT_AFTER_PINGS = 6;
+
+    // Redis is timed on a bounded amount of work, so that a burst of batches does not pass for an outage.
+    private static final int STEPS_IN_A_WRITE = 500;
+    private static final int WRITES_AT_ONCE = 2;
 
     private static final String PROBE_KEY = SharedIds.PREFIX + "probe";
 
@@ -31,8 +37,13 @@ public final class RedisConnection implements IdStore {
     private volatile IdempotencySettings latest;
     private final Duration timeout;
 
-    private List<Pending> outbox = new ArrayList<>();
+    private final ArrayDeque<Pending> outbox = new ArrayDeque<>();
+    private int writesOpen;
     private volatile boolean up;
+
+    /** Until Redis has first answered or failed, steps wait. Publishing without it would be a guess that it is down. */
+    private volatile boolean starting = true;
+
     private boolean warned;
     private @Nullable Redis client;
     private io.vertx.redis.client.@Nullable RedisConnection connection;
@@ -57,6 +68,11 @@ public final class RedisConnection implements IdStore {
         context.runOnContext(unused -> {
             connect();
             vertx.setPeriodic(PING_EVERY_MS, timer -> checkHealth());
+            vertx.setTimer(LONGEST_START_MS, timer -> {
+                if (starting) {
+                    markDown("no connection within " + LONGEST_START_MS + " ms");
+                }
+            });
         });
     }
 
@@ -66,7 +82,7 @@ public final class RedisConnection implements IdStore {
 
     @Override
     public void run(List<Step> steps, Consumer<@Nullable List<String>> answers) {
-        if (!up) {
+        if (!starting && !up) {
             answers.accept(null);
             return;
         }
@@ -76,7 +92,7 @@ public final class RedisConnection implements IdStore {
             outbox.add(new Pending(steps, answers));
         }
         if (wasEmpty) {
-            context.runOnContext(unused -> write(takeOutbox()));
+            context.runOnContext(unused -> sendOutbox());
         }
     }
 
@@ -85,26 +101,49 @@ public final class RedisConnection implements IdStore {
         context.runOnContext(unused -> vertx.setTimer(delay.toMillis(), timer -> task.run()));
     }
 
-    private synchronized List<Pending> takeOutbox() {
-        List<Pending> taken = outbox;
-        outbox = new ArrayList<>();
+    private void sendOutbox() {
+        while (!starting && (writesOpen < WRITES_AT_ONCE || !up)) {
+            List<Pending> commands = takeFromOutbox();
+            if (commands.isEmpty()) {
+                return;
+            }
+            if (up) {
+                write(commands);
+            } else {
+                answer(commands, null);
+            }
+        }
+    }
+
+    private synchronized List<Pending> takeFromOutbox() {
+        List<Pending> taken = new ArrayList<>();
+        for (int steps = 0; steps < STEPS_IN_A_WRITE && !outbox.isEmpty(); ) {
+            steps += outbox.element().steps.size();
+            taken.add(outbox.remove());
+        }
         return taken;
     }
 
-    // All that gathered since the last write goes out as one.
+    private void finishWrite(List<Pending> commands, @Nullable List<String> answers) {
+        writesOpen--;
+        answer(commands, answers);
+        sendOutbox();
+    }
+
     private void write(List<Pending> commands) {
         io.vertx.redis.client.RedisConnection used = connection;
         if (used == null) {
             answer(commands, null);
             return;
         }
-        long timer = vertx.setTimer(timeout.toMillis(), unused -> {
+        writesOpen++;
+        long timer = vertx.setTimer(starting ? LONGEST_START_MS : timeout.toMillis(), unused -> {
             markDown("no reply within " + timeout.toMillis() + " ms");
             if (first.redisMode() == IdempotencySettings.RedisMode.CLUSTER && used.equals(connection)) {
                 // Pings reach only one node, and another's slots may have moved.
                 connection = null;
             }
-            answer(commands, null);
+            finishWrite(commands, null);
         });
         List<Step> steps = new ArrayList<>();
         commands.forEach(command -> steps.addAll(command.steps));
@@ -116,7 +155,7 @@ public final class RedisConnection implements IdStore {
                 connection = null;
             }
             if (vertx.cancelTimer(timer)) {
-                answer(commands, result.result());
+                finishWrite(commands, result.result());
             }
         });
     }
@@ -125,7 +164,12 @@ public final class RedisConnection implements IdStore {
         int start = 0;
         for (Pending command : commands) {
             int end = start + command.steps.size();
-            command.answers.accept(answers == null ? null : answers.subList(start, end));
+            try {
+                command.answers.accept(answers == null ? null : answers.subList(start, end));
+            } catch (RuntimeException e) {
+                // The other requests in this write must still get theirs.
+                LOG.error("An answer from Redis could not be passed on", e);
+            }
             start = end;
         }
         // A hung Redis keeps its callbacks, which must not keep the messages.
@@ -133,6 +177,9 @@ public final class RedisConnection implements IdStore {
     }
 
     private void checkHealth() {
+        if (starting) {
+            return;
+        }
         if (!up && (++pingsWhileDown >= RECONNECT_AFTER_PINGS || (connection == null && pingsWhileDown > 0))) {
             connect();
         } else if (connection != null) {
@@ -174,6 +221,7 @@ public final class RedisConnection implements IdStore {
         up = true;
         warned = false;
         pingsWhileDown = 0;
+        endStart();
     }
 
     private void markDown(String cause) {
@@ -182,5 +230,13 @@ public final class RedisConnection implements IdStore {
         }
         up = false;
         warned = true;
+        endStart();
+    }
+
+    private void endStart() {
+        if (starting) {
+            starting = false;
+            sendOutbox();
+        }
     }
 }

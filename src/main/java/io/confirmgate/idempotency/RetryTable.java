@@ -58,6 +58,11 @@ public final class RetryTable {
         keepWithinBound();
     }
 
+    /** Leaves a doubt standing, but lets a changed message have the key. */
+    synchronized void freeForAnyContent(Sender sender, Digest key) {
+        idsOf(sender).freeForAnyContent(key);
+    }
+
     synchronized void stopWaiting(Digest key, Attempt repeat) {
         idsOf(repeat.sender()).stopWaiting(key, repeat);
     }

@@ -4,9 +4,12 @@ import io.confirmgate.message.Digest;
 import io.confirmgate.message.Outcome;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -29,6 +32,12 @@ public final class SharedIds {
     private static final Duration TICK = Duration.ofMillis(250);
 
     private static final int TICKS_TO_RENEWAL = 4;
+
+    private static final int MOST_UNTOLD = 2000;
+    private static final int MOST_TRIES = 40;
+
+    /** A verdict that Redis did not answer for. */
+    private record Untold(Step step, int tries) {}
 
     /** One attempt's bid for an id. */
     final class Claim {
@@ -53,7 +62,7 @@ public final class SharedIds {
         }
 
         /** Runs {@code done} once the other replicas can know the outcome, or Redis has failed to answer. */
-        void end(Outcome outcome, Runnable done) {
+        synchronized void end(Outcome outcome, Runnable done) {
             held.remove(this);
             String action = switch (outcome.kind()) {
                 case CONFIRMED -> "confirmed";
@@ -62,12 +71,19 @@ public final class SharedIds {
                 case NOT_SENT -> "unsent";
                 default -> "refused";
             };
-            store.run(List.of(step(action, Step.NONE)), unused -> done.run());
+            tell(step(action, Step.NONE), done);
         }
 
         /** For one that turned out not to be needed. The id is left as it was found. */
         void withdraw() {
-            store.run(List.of(step("unsent", Step.NONE)), unused -> {});
+            tell(step("unsent", Step.NONE), () -> {});
+        }
+
+        // A renewal that is overtaken by its verdict starts the claim again. The lock keeps this behind that verdict.
+        private synchronized void withdrawIfEnded() {
+            if (!held.contains(this)) {
+                withdraw();
+            }
         }
 
         private Step step(String action, String awaited) {
@@ -78,11 +94,12 @@ public final class SharedIds {
     private final IdStore store;
     private final String replica = Long.toHexString(new SecureRandom().nextLong()) + ".";
     private final AtomicLong claims = new AtomicLong();
+    private final BlockingQueue<Untold> untold = new ArrayBlockingQueue<>(MOST_UNTOLD);
     private final Set<Claim> held = ConcurrentHashMap.newKeySet();
 
     SharedIds(IdStore store) {
         this.store = store;
-        store.later(TICK, this::renew);
+        store.later(TICK, this::tick);
     }
 
     public static SharedIds in(RedisConnection redis) {
@@ -118,24 +135,49 @@ public final class SharedIds {
     }
 
     void doubt(Digest broker, Digest key, Runnable done) {
-        store.run(List.of(stepOf(broker, key, "doubted", Step.NONE, Step.NONE, Step.NONE)), unused -> done.run());
+        tell(stepOf(broker, key, "doubted", Step.NONE, Step.NONE, Step.NONE), done);
     }
 
     void later(Duration delay, Runnable task) {
         store.later(delay, task);
     }
 
-    // A renewal that is overtaken by its verdict starts the claim again, and so is withdrawn.
+    private void tell(Step step, Runnable done) {
+        store.run(List.of(step), answers -> {
+            if (answers == null) {
+                var unused = untold.offer(new Untold(step, 0));
+            }
+            done.run();
+        });
+    }
+
+    private void tick() {
+        store.later(TICK, this::tick);
+        tellAgain();
+        renew();
+    }
+
+    // After a short outage, a claim that has ended would otherwise hold its id to the end of its lease.
+    private void tellAgain() {
+        List<Untold> again = new ArrayList<>();
+        untold.drainTo(again);
+        if (!again.isEmpty()) {
+            store.run(
+                    again.stream().map(Untold::step).toList(),
+                    answers -> again.stream()
+                            .filter(step -> answers == null && step.tries < MOST_TRIES)
+                            .forEach(step -> untold.offer(new Untold(step.step, step.tries + 1))));
+        }
+    }
+
     private void renew() {
-        store.later(TICK, this::renew);
         List<Claim> due = held.stream()
                 .filter(claim -> ++claim.ticks % TICKS_TO_RENEWAL == 0)
                 .toList();
         if (!due.isEmpty()) {
             store.run(
                     due.stream().map(claim -> claim.request(Step.NONE)).toList(),
-                    unused ->
-                            due.stream().filter(claim -> !held.contains(claim)).forEach(Claim::withdraw));
+                    unused -> due.forEach(Claim::withdrawIfEnded));
         }
     }
 

@@ -70,6 +70,10 @@ final class Tracker implements Attempt.Listener {
         if (!envelope().callerChoseId() || decision == Decision.PUBLISH) {
             return Next.PUBLISH;
         }
+        if (found.state() == Found.State.DOUBTED) {
+            // Redis has granted this content, and knows of later attempts than this replica's.
+            stores.table.freeForAnyContent(attempt.sender(), entry().key());
+        }
         Decision own = settledAs != null ? Decision.WAIT : stores.table.enter(entry(), attempt, found.grantsTheClaim());
         if (own == Decision.PUBLISH && found.isDoubt()) {
             // If this attempt is not sent after all, its caller must not hear that no queue has the message.
@@ -156,6 +160,9 @@ final class Tracker implements Attempt.Listener {
         if (contentScoped != null && outcome.leavesDoubt()) {
             // A repeat that is turned away unread is known only by its plain key.
             stores.table.doubt(attempt.sender(), hashes().key());
+            if (stores.shared != null) {
+                stores.shared.doubt(stores.broker.get(), hashes().key(), () -> {});
+            }
         }
         stores.table
                 .recordOutcome(attempt.sender(), entry(), outcome)

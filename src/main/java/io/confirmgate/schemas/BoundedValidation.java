@@ -8,6 +8,7 @@ import com.networknt.schema.Schema;
 import com.networknt.schema.annotation.Annotation;
 import com.networknt.schema.annotation.Annotations;
 import io.confirmgate.message.BadInput;
+import java.util.ArrayList;
 import java.util.List;
 
 /** One run of the validator, within the {@link Budget} and in bounded memory. */
@@ -31,8 +32,12 @@ final class BoundedValidation extends ExecutionContext {
         }
     };
 
+    /** The validator gives each alternative a list of its own, and may still add to the one around it. */
+    private final List<List<Error>> errorLists = new ArrayList<>();
+
     private BoundedValidation(Schema schema) {
         super(schema.createExecutionContext().getExecutionConfig());
+        errorLists.add(getErrors());
     }
 
     /** The first few errors. None means that the value is valid. */
@@ -46,7 +51,7 @@ final class BoundedValidation extends ExecutionContext {
     /** Called for each keyword. */
     @Override
     public void evaluationPathAddLast(String keyword) {
-        budget.step();
+        budget.requireTimeLeft();
         dropSurplusErrors();
         super.evaluationPathAddLast(keyword);
     }
@@ -58,15 +63,32 @@ final class BoundedValidation extends ExecutionContext {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
+    public void setErrors(List<Error> errors) {
+        int depth = errorLists.size() - 1;
+        while (depth >= 0 && errorLists.get(depth) != errors) {
+            depth--;
+        }
+        if (depth < 0) {
+            errorLists.add(errors);
+        } else {
+            errorLists.subList(depth + 1, errorLists.size()).clear();
+        }
+        super.setErrors(errors);
+    }
+
+    @Override
     public Annotations getAnnotations() {
         return annotations;
     }
 
     // A subschema fails on its first error, so the rest change no verdict.
     private void dropSurplusErrors() {
-        List<Error> errors = getErrors();
-        if (errors.size() > MOST_ERRORS) {
-            errors.subList(MOST_ERRORS, errors.size()).clear();
+        for (int depth = Math.max(0, errorLists.size() - 2); depth < errorLists.size(); depth++) {
+            List<Error> errors = errorLists.get(depth);
+            if (errors.size() > MOST_ERRORS) {
+                errors.subList(MOST_ERRORS, errors.size()).clear();
+            }
         }
     }
 }

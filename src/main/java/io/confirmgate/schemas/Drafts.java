@@ -7,6 +7,7 @@ import com.networknt.schema.dialect.Dialects;
 import com.networknt.schema.format.Format;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The versions of JSON Schema that are taken. */
 final class Drafts {
@@ -42,7 +43,9 @@ final class Drafts {
                     formats.replaceAll((name, format) -> SHORT.contains(name) ? new ShortText(format) : format);
                 })
                 .build();
-        return List.of(Dialects.getDraft202012(), Dialects.getDraft201909(), draft7);
+        return Stream.of(Dialects.getDraft202012(), Dialects.getDraft201909(), draft7)
+                .map(draft -> Dialect.builder(draft).keywords(NumberKeyword.ALL).build())
+                .toList();
     }
 
     /** The validator's own checks cannot be stopped partway, so they get no long text. */

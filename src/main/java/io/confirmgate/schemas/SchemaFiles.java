@@ -12,6 +12,8 @@ import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SchemaRegistryConfig;
 import com.networknt.schema.dialect.DefaultDialectRegistry;
 import com.networknt.schema.dialect.Dialect;
+import com.networknt.schema.path.NodePath;
+import com.networknt.schema.path.PathType;
 import com.networknt.schema.resource.InputStreamSource;
 import com.networknt.schema.resource.SchemaLoader;
 import io.confirmgate.message.BadInput;
@@ -21,9 +23,13 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +44,8 @@ final class SchemaFiles extends SchemaLoader {
     private final Path root;
     private final Path folder;
     private final FileSnapshot snapshot;
+    private final Set<String> seen = new HashSet<>();
+    private final ArrayDeque<String> referenced = new ArrayDeque<>();
     private Dialect draft = drafts.get(0);
 
     /** What stands for the folder in references, once the root's $id has moved them away from it. */
@@ -70,17 +78,39 @@ final class SchemaFiles extends SchemaLoader {
         if (id.contains("://")) {
             idBase = id.substring(0, id.lastIndexOf('/') + 1);
         }
-        Schema schema = SchemaRegistry.builder()
+        SchemaRegistry registry = SchemaRegistry.builder()
                 .defaultDialectId(draft.getId())
                 .dialectRegistry(new DefaultDialectRegistry(drafts))
                 .schemaLoader(this)
                 .schemaRegistryConfig(config(null))
                 .nodeReader(reader -> reader.jsonMapper(StrictJson.mapper()))
-                .build()
-                .getSchema(SchemaLocation.of(root.toUri().toString()), document);
-        schema.initializeValidators();
+                .build();
+        Schema schema = registry.getSchema(SchemaLocation.of(root.toUri().toString()), document);
+        prepare(schema);
+        while (!referenced.isEmpty()) {
+            prepare(registry.getSchema(SchemaLocation.of(referenced.remove())));
+        }
         var unused = BoundedValidation.errorsOf(schema, JsonNodeFactory.instance.objectNode());
         return schema;
+    }
+
+    private static void prepare(Schema file) {
+        file.initializeValidators();
+        prepareUnevaluated(file, file.getSchemaNode(), new NodePath(PathType.JSON_POINTER));
+    }
+
+    // The validator would follow the references under these two keywords only when a body leads it there.
+    private static void prepareUnevaluated(Schema file, JsonNode node, NodePath path) {
+        for (int index = 0; node.isArray() && index < node.size(); index++) {
+            prepareUnevaluated(file, node.get(index), path.append(index));
+        }
+        for (Map.Entry<String, JsonNode> field : node.properties()) {
+            if (field.getKey().matches("unevaluated(Properties|Items)")
+                    && field.getValue().isObject()) {
+                file.getSubSchema(path.append(field.getKey())).initializeValidators();
+            }
+            prepareUnevaluated(file, field.getValue(), path.append(field.getKey()));
+        }
     }
 
     @Override
@@ -98,6 +128,9 @@ final class SchemaFiles extends SchemaLoader {
                     root + ": the $ref to " + iri + " leaves " + folder + ". Put a copy of that schema there");
         }
         byte[] json = read(file).toString().getBytes(UTF_8);
+        if (seen.add(iri)) {
+            referenced.add(iri);
+        }
         return () -> new ByteArrayInputStream(json);
     }
 

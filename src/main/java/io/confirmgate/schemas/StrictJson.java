@@ -13,10 +13,12 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ValueNode;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Iterator;
@@ -31,6 +33,8 @@ final class StrictJson {
 
     /** Arithmetic on 1e999999999 would not end. */
     private static final int MAX_EXPONENT = 1000;
+
+    private static final int LONG_DIGITS = 19;
 
     private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -88,10 +92,24 @@ final class StrictJson {
     private static final class Nodes extends JsonNodeFactory {
         @Override
         public ValueNode numberNode(BigDecimal number) {
+            Budget.current().requireTimeLeft();
             if (Math.abs((long) number.scale()) > MAX_EXPONENT) {
                 throw new NumberFormatException();
             }
-            return super.numberNode(number);
+            // Each number has one form, so that 1 and 1.0 are equal for enum, const and uniqueItems.
+            BigDecimal plain = number.stripTrailingZeros();
+            if (plain.scale() > 0
+                    || plain.precision() - plain.scale() > LONG_DIGITS
+                    || plain.toBigInteger().bitLength() >= Long.SIZE) {
+                return DecimalNode.valueOf(plain);
+            }
+            long whole = plain.longValueExact();
+            return whole == (int) whole ? numberNode((int) whole) : numberNode(whole);
+        }
+
+        @Override
+        public ValueNode numberNode(BigInteger number) {
+            return numberNode(new BigDecimal(number));
         }
 
         /** uniqueItems takes quadratic time on items that were chosen to have one hash code. */

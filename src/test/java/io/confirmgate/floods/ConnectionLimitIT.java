@@ -11,13 +11,16 @@ import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.RawConnection;
 import io.confirmgate.testing.Route;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ConnectionLimitIT {
     @Test
-    void pastTheLimitTheLongestSilentConnectionGoesAndOneThatWaitsForAConfirmStays() throws IOException {
+    void pastTheLimitAStrangersConnectionGoesFirstAndOneThatWaitsForAConfirmStays() throws IOException {
         Broker broker = Broker.shared();
         Route route = broker.route();
+        List<RawConnection> others = new ArrayList<>();
         try (FaultProxy proxy = FaultProxy.to(broker);
                 Gateway gateway = Gateway.on(proxy)
                         .set("confirmgate.connections.max-count", 10)
@@ -32,8 +35,17 @@ class ConnectionLimitIT {
 
                 floods.silentConnections(100);
 
-                idle.awaitClose();
                 eventually().until(() -> gateway.metric("confirmgate_connections_dropped_total") >= 92);
+                assertThat(idle.post(route.path("priority=x"), "").status()).isEqualTo(400);
+
+                for (int i = 0; i < 20; i++) {
+                    var known = new RawConnection(gateway);
+                    others.add(known);
+                    known.post(route.path("priority=x"), "");
+                }
+                idle.awaitClose();
+            } finally {
+                others.forEach(RawConnection::close);
             }
             assertThat(waiting.reply().summary()).isEqualTo(CONFIRMED);
             assertThat(gateway.post(route.path("messageId=new"), "").summary()).isEqualTo(CONFIRMED);

@@ -128,6 +128,44 @@ class ReplicasModelIT {
         }
     }
 
+    @Test
+    void anIdThatOneReplicaFreedIsFreeOnTheOneThatLostItsChannel() {
+        reset(0);
+
+        assertThat(List.of(
+                        exchange(0, 0, Outcome.unknown("")),
+                        exchange(1, 0, Outcome.NACKED),
+                        exchange(0, 1, Outcome.CONFIRMED)))
+                .containsExactly(Kind.UNKNOWN, Kind.NACKED, Kind.CONFIRMED);
+    }
+
+    @Test
+    void aVerdictThatRedisMissedIsToldAgain() {
+        reset(0);
+        ModelReplica first = replicas.get(0);
+        first.post(message("id", 0), reply -> {});
+        settleCalls();
+        writeNext(first);
+        giveVerdict(first, VERDICTS.get(3));
+        first.reachRedis(steps -> null);
+        first.hearRedis();
+        first.fireTimers();
+        settleCalls();
+
+        assertThat(exchange(1, 1, Outcome.CONFIRMED)).isEqualTo(Kind.CONFIRMED);
+    }
+
+    /** One request from start to end, to which the broker gives this verdict if it is asked. */
+    private Kind exchange(int replica, int content, Outcome verdict) {
+        List<Outcome> told = new ArrayList<>();
+        replicas.get(replica).post(message("id", content), told::add);
+        settleCalls();
+        writeNext(replicas.get(replica));
+        giveVerdict(replicas.get(replica), verdict);
+        settleCalls();
+        return told.get(0).kind();
+    }
+
     private void reset(int seed) {
         random = new Random(seed);
         lastReplicated = Map.of();

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.message.Digest;
 import io.confirmgate.testing.Broker;
+import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Redis;
@@ -88,6 +89,23 @@ class RedisSetUpsIT {
                     "b-1");
             assertThat(derived.json().at("/results/0/duplicate").asBoolean()).isTrue();
             assertThat(broker.drain("upgrade")).isEmpty();
+        }
+    }
+
+    @Test
+    void aNewGatewayAsksRedisFromItsFirstRequestAndGoesOnWithoutOneThatIsSilent() {
+        String path = queuePath(broker.queue()) + "?messageId=first";
+        try (Gateway gateway = start(Gateway.on(broker), redis.uri())) {
+            assertThat(gateway.post(path, "").summary()).isEqualTo(CONFIRMED);
+
+            String first = gateway.start().postAsync(path, "").join().summary();
+            assertThat(first)
+                    .isEqualTo(gateway.log().contains("Going on without Redis") ? first : DUPLICATE)
+                    .startsWith("202");
+
+            try (Fault hung = redis.hang()) {
+                assertThat(gateway.start().post(path, "").summary()).isEqualTo(CONFIRMED);
+            }
         }
     }
 

@@ -11,9 +11,11 @@ import io.confirmgate.testing.Bytes;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.MountedSecret;
+import io.confirmgate.testing.RawConnection;
 import io.confirmgate.testing.Requests;
 import io.confirmgate.testing.Route;
 import io.confirmgate.webhooks.Hmac;
+import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -150,6 +152,33 @@ class SchemasIT {
         });
         awaitNothingPending(gateway);
         assertThat(BROKER.drain(ROUTE.queue())).hasSize(1);
+    }
+
+    @Test
+    void bodiesWhoseCallersHaveLeftDoNotStayInLine() throws IOException {
+        String endless = "{\"orderId\": \"a\", \"slow\": \"" + "a".repeat(100) + "!\"}";
+        byte[] large = Bytes.gzip(("{\"orderId\": \"" + "x".repeat(1_000_000) + "\"}\n").repeat(9));
+        gateway.set("confirmgate.publish.timeout", "10m").jvm("-Xmx160m").start();
+        try {
+            var unused = gateway.postAsync(ROUTE.path("routingKey=order.a"), endless, "Authorization", "Bearer slow");
+            gateway.awaitMetric("confirmgate_pending_messages", 1);
+            for (int i = 0; i < 25; i++) {
+                try (var caller = new RawConnection(gateway)) {
+                    caller.beginPost(
+                            "/v1/queues/" + ROUTE.queue() + "/batches",
+                            large.length,
+                            "Authorization: Bearer slow",
+                            "Content-Type: application/x-ndjson",
+                            "Content-Encoding: gzip");
+                    caller.send(large);
+                    eventually().until(() -> gateway.metric("confirmgate_pending_bytes") > 9_000_000);
+                }
+                gateway.awaitMetric("confirmgate_pending_messages", 1);
+            }
+            assertThat(gateway.isAlive()).isTrue();
+        } finally {
+            gateway.set("confirmgate.publish.timeout", "4s").start();
+        }
     }
 
     @Test

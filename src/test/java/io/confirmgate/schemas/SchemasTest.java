@@ -50,6 +50,27 @@ class SchemasTest {
         assertErrors(ORDER.errors(body), error);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"type": "integer", "minimum": 0, "maximum": 100} | 1e64                      | maximum
+            {"type": "integer", "minimum": 0, "maximum": 100} | -1e19                     | minimum
+            {"type": "integer", "minimum": 0, "maximum": 100} | 1.00e2                    |
+            {"type": "integer", "exclusiveMaximum": 100}      | 1e2                       | exclusive maximum
+            {"type": "integer", "exclusiveMinimum": 0}        | 18446744073709551616      |
+            {"type": "integer"}                               | 1.00000000000000000001    | integer expected
+            {"multipleOf": 1000}                              | 1700000000000000001       | multiple of 1000
+            {"multipleOf": 3}                                 | 9007199254740993          |
+            {"multipleOf": 7}                                 | 1e1000                    | multiple of 7
+            {"uniqueItems": true}                             | [1, 1.0]                  | unique
+            {"uniqueItems": true}                             | [[1e20], [100000000000000000000]] | unique
+            {"const": {"a": 1}}                               | {"a": 1.0}                |
+            {"enum": [9007199254740993]}                      | 9007199254740992.0        | enumeration
+            """)
+    void numbersAreComparedExactlyInEveryDraft(String schema, String body, String error) {
+        assertErrors(new Checker(schema).errors(body), error);
+        assertErrors(new Checker("{" + DRAFT_7 + "," + schema.substring(1)).errors(body), error);
+    }
+
     @Test
     void onlyUncompressedUtf8CanBeChecked() {
         assertErrors(ANYTHING.errors(new MessageBuilder(), "\"é\"".getBytes(ISO_8859_1)), "UTF-8");
@@ -170,6 +191,8 @@ class SchemasTest {
             {"$schema": "http://json-schema.org/draft-04/schema#"} | $schema must be one of
             {"items": {"$ref": "#/$defs/none"}}                    | /$defs/none
             {"items": {"$ref": "none.json"}}                       | none.json
+            {"unevaluatedItems": {"$ref": "none.json"}} | none.json
+            {"items": {"$ref": "lazy.json"}} | none.json
             {"items": {"$ref": "bad.json"}}                        | bad.json is not a valid schema: #/minimum
             {"items": {"$ref": "../other.json"}}                   | leaves
             {"items": {"$ref": "http://127.0.0.1:1/other.json"}}   | leaves
@@ -177,7 +200,12 @@ class SchemasTest {
             {"$ref": "#"}                                          | leads back to itself
             """)
     void aBadSchemaIsASettingsErrorThatNamesThePlace(String schema, String place) {
-        assertThatThrownBy(() -> new Checker(schema, "bad.json", "{\"minimum\": \"1\"}"))
+        assertThatThrownBy(() -> new Checker(
+                        schema,
+                        "bad.json",
+                        "{\"minimum\": \"1\"}",
+                        "lazy.json",
+                        "{\"allOf\": [{\"unevaluatedProperties\": {\"$ref\": \"none.json\"}}]}"))
                 .hasMessageContainingAll("confirmgate.schemas.s.file", place);
     }
 

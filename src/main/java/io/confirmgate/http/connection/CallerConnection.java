@@ -38,6 +38,7 @@ public final class CallerConnection extends ChannelDuplexHandler {
     // Written on the event loop, and read by whichever thread finds the port over a limit.
     private volatile int awaitedOutcomes;
     private volatile long lastReadAt = System.nanoTime();
+    private volatile boolean identified;
 
     @GuardedBy("this")
     private long heldBytes;
@@ -69,6 +70,17 @@ public final class CallerConnection extends ChannelDuplexHandler {
 
     public EventLoop loop() {
         return channel.eventLoop();
+    }
+
+    /** A request on it has proved who it is from. */
+    public void markIdentified() {
+        if (!identified) {
+            identified = true;
+        }
+    }
+
+    boolean isIdentified() {
+        return identified;
     }
 
     public boolean isClosed() {

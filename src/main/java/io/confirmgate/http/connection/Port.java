@@ -44,12 +44,20 @@ final class Port {
         return http1;
     }
 
-    /** Past the limit, the connection that has been silent longest goes, unless it waits for an outcome. */
+    /** Past the limit, the connection that has been silent longest goes, unless it waits for an outcome. Where most connections are strangers', it is one of theirs. */
     synchronized void opened(CallerConnection connection) {
         connections.add(connection);
         if (connections.size() > settings.maxCount()) {
             long now = System.nanoTime();
-            drop(candidate -> candidate.silentNanos(now), "max-count");
+            boolean mostlyStrangers = 2
+                            * connections.stream()
+                                    .filter(CallerConnection::isIdentified)
+                                    .count()
+                    < connections.size();
+            drop(
+                    candidate ->
+                            mostlyStrangers && candidate.isIdentified() ? Long.MIN_VALUE : candidate.silentNanos(now),
+                    "max-count");
         }
     }
 
