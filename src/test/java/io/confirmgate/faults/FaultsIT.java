@@ -17,7 +17,7 @@ import org.junit.jupiter.api.TestInstance;
 /** The short form of the soak: each fault of a single node once, and the proof that the audit can fail. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class FaultsIT {
-    private static final int CONFIRMATIONS = 600;
+    private static final int CONFIRMATIONS = 2000;
 
     private final Lies lies = new Lies();
     private final NodeFaults node = new NodeFaults(lies::filter);
@@ -26,15 +26,15 @@ class FaultsIT {
     @AfterAll
     void noLaterDrainTurnedUpARefusedMessage() {
         node.close();
-        assertThat(honestRounds).flatMap(Round::breaches).isEmpty();
+        assertThat(honestRounds).flatMap(Round::findings).isEmpty();
     }
 
     @TestFactory
     Stream<DynamicTest> noAnswerIsWrongUnderAFault() {
-        return node.scenarios().stream()
+        return Scenario.chosen(node.scenarios()).stream()
                 .map(scenario -> dynamicTest(scenario.name(), () -> {
                     Round round = node.stage.play(scenario, CONFIRMATIONS);
-                    assertThat(round.breaches()).as(scenario.name()).isEmpty();
+                    assertThat(round.findings()).isEmpty();
                     honestRounds.add(round);
                 }));
     }

@@ -8,13 +8,18 @@ import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.Route;
+import io.confirmgate.testing.Tools;
 import java.io.InputStream;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 
 /** One RabbitMQ node behind a proxy, with a classic and a quorum queue, and all that can go wrong with them. */
 final class NodeFaults implements AutoCloseable {
+    /** How long a claim on an id outlives its last renewal. */
+    private static final Duration LEASE = Duration.ofSeconds(3);
+
     final FaultProxy proxy;
     final Stage stage;
 
@@ -50,6 +55,8 @@ final class NodeFaults implements AutoCloseable {
                 new Scenario("broker killed", this::killBroker),
                 new Scenario("gateway stopped (SIGTERM)", Silence.MEANS_NOT_SENT, this::stopGateway),
                 new Scenario("gateway killed", Silence.MEANS_UNKNOWN, this::killGateway),
+                new Scenario("gateway paused (SIGSTOP)", this::pauseGateway),
+                new Scenario("settings reloaded", stage::reload),
                 new Scenario("Redis killed", () -> loseRedis(stage.redis.outage())),
                 new Scenario("Redis hung", () -> loseRedis(stage.redis.hang())));
     }
@@ -108,18 +115,25 @@ final class NodeFaults implements AutoCloseable {
         Gateway stopping = stage.gateways.get(0);
         stopping.terminate();
         stopping.awaitExit();
-        restart(stopping);
+        restart(0);
     }
 
     private void killGateway() {
-        Gateway killed = stage.gateways.get(1);
-        killed.kill();
-        restart(killed);
+        stage.kill(1);
+        restart(1);
     }
 
-    private void restart(Gateway gone) {
+    /** Callers that race have their ids open at the other gateway too, which takes over the claims that lapse. */
+    private void pauseGateway() {
+        Fault paused = stage.pause(0);
+        try (paused) {
+            Tools.pause(LEASE.plus(Audit.DEADLINE));
+        }
+    }
+
+    private void restart(int gone) {
         stage.awaitSymptom(Letter.NO_ANSWER);
-        stage.gently(gone::start);
+        stage.restart(gone);
     }
 
     private void loseRedis(Fault lost) {

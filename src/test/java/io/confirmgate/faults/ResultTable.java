@@ -10,10 +10,11 @@ import java.util.Locale;
 import java.util.function.IntPredicate;
 import java.util.stream.LongStream;
 
-/** A soak's rounds as a Markdown table, one row for each kind of fault. */
+/** A soak's rounds as a Markdown table, one row for each kind of fault. A batch has a status for each of its messages. */
 final class ResultTable {
     private static final List<String> COLUMNS = List.of(
             "Runs",
+            "Messages",
             "Requests",
             "202",
             "4xx",
@@ -44,7 +45,8 @@ final class ResultTable {
         var row = new StringBuilder("| " + name + " |");
         LongStream.of(
                         rounds.size(),
-                        requests.size(),
+                        letters.size(),
+                        rounds.stream().mapToLong(round -> round.requests).sum(),
                         count(requests, status -> status == 202),
                         count(requests, status -> status / 100 == 4),
                         count(requests, status -> status == 502),
@@ -52,7 +54,7 @@ final class ResultTable {
                         count(requests, status -> status == 504),
                         count(requests, status -> status == Letter.NO_ANSWER),
                         letters.stream()
-                                .mapToLong(letter -> Math.max(0, letter.copies - 1))
+                                .mapToLong(letter -> Math.max(0, letter.copies() - 1))
                                 .sum(),
                         requests.stream().mapToLong(Request::millis).max().orElse(0),
                         rounds.stream()

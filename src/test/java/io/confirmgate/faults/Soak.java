@@ -9,8 +9,8 @@ import org.junit.jupiter.api.Test;
 
 /** The long form of the fault suite. Its name keeps it out of scripts/test; scripts/soak runs it. */
 class Soak {
-    private static final int LAPS = Integer.getInteger("soak.laps", 3);
-    private static final long CONFIRMATIONS = Long.getLong("soak.confirmations", 19_000);
+    private static final int LAPS = Integer.getInteger("soak.laps", 4);
+    private static final long CONFIRMATIONS = Long.getLong("soak.confirmations", 24_000);
 
     private final List<Round> rounds = new ArrayList<>();
 
@@ -18,15 +18,15 @@ class Soak {
     void noAnswerIsWrongUnderAnyFault() {
         try {
             try (var node = new NodeFaults(UnaryOperator.identity())) {
-                play(node.stage, node.scenarios());
+                play(node.stage, Scenario.chosen(node.scenarios()));
             }
             try (var cluster = new ClusterFaults()) {
-                play(cluster.stage, cluster.scenarios());
+                play(cluster.stage, Scenario.chosen(cluster.scenarios()));
             }
         } finally {
             System.out.println(ResultTable.of(rounds));
         }
-        assertThat(rounds).flatMap(Round::breaches).isEmpty();
+        assertThat(rounds).isNotEmpty().flatMap(Round::findings).isEmpty();
     }
 
     private void play(Stage stage, List<Scenario> scenarios) {
@@ -42,6 +42,7 @@ class Soak {
                         round.letters.size(),
                         (System.nanoTime() - start) / 1_000_000_000,
                         round.breaches().size());
+                round.findings().forEach(System.out::println);
             }
         }
     }

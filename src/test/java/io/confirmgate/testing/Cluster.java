@@ -1,7 +1,9 @@
 package io.confirmgate.testing;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Three RabbitMQ nodes in one cluster. */
 public final class Cluster implements AutoCloseable {
@@ -32,6 +34,27 @@ public final class Cluster implements AutoCloseable {
     public void restart(List<Broker> killed) {
         killed.forEach(Broker::launch);
         killed.forEach(Broker::awaitServing);
+    }
+
+    /**
+     * Cuts one node off from the others after a delay, while clients still reach all three. The node drops its links,
+     * and holds a wrong cookie for its peers until afterwards, so that neither side can make new ones.
+     */
+    public Fault isolate(Broker node, Duration delay) {
+        String peers = nodes.stream()
+                .filter(other -> other != node)
+                .map(other -> "'" + other.nodeName() + "'")
+                .collect(Collectors.joining(", ", "[", "]"));
+        node.ctl("eval", """
+                Peers = %s,
+                timer:apply_after(%d, erlang, apply, [fun() ->
+                    [erlang:set_cookie(Peer, partitioned) || Peer <- Peers],
+                    [erlang:disconnect_node(Peer) || Peer <- Peers]
+                end, []]).""".formatted(peers, delay.toMillis()));
+        return () -> node.ctl("eval", """
+                Peers = %s,
+                [erlang:set_cookie(Peer, erlang:get_cookie()) || Peer <- Peers],
+                [net_kernel:connect_node(Peer) || Peer <- Peers].""".formatted(peers));
     }
 
     @Override

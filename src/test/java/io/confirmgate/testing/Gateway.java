@@ -49,6 +49,7 @@ public final class Gateway implements AutoCloseable {
     private boolean usesClassArchive = true;
     private HttpClient http;
     private Child process;
+    private Path logFile;
 
     private Gateway() {
         env("QUARKUS_HTTP_PORT", "" + port);
@@ -167,7 +168,8 @@ public final class Gateway implements AutoCloseable {
         command.addAll(List.of(arguments));
         // A new client, so that no pooled connection of the last process is reused.
         http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-        process = Child.start(command, environment, Tools.scratch("gateway").resolve("gateway.log"));
+        logFile = Tools.scratch("gateway").resolve("gateway.log");
+        process = Child.start(command, environment, logFile);
     }
 
     public Gateway awaitReady() {
@@ -182,6 +184,11 @@ public final class Gateway implements AutoCloseable {
 
     public int awaitExit() {
         return process.awaitExit(PATIENCE);
+    }
+
+    /** SIGSTOP now, and SIGCONT afterwards. */
+    public Fault freeze() {
+        return process.freeze();
     }
 
     /** SIGKILL. */
@@ -207,6 +214,11 @@ public final class Gateway implements AutoCloseable {
     /** All that the current process has printed. */
     public String log() {
         return process.output();
+    }
+
+    /** For a log too long to read whole. Each process has its own. */
+    public Path logFile() {
+        return logFile;
     }
 
     public int port() {
