@@ -53,7 +53,8 @@ final class Stage implements AutoCloseable {
                         .env("QUARKUS_CONFIG_LOCATIONS", teams.settings().toString())
                         .set("confirmgate.reload.interval", "200ms")
                         .set("confirmgate.publish.timeout", Audit.DEADLINE.toMillis() + "ms")
-                        // A node that was partitioned never confirms some of what it took, and the gauges wait for that.
+                        // A node that was partitioned never confirms some of what it took, and the gauges wait for
+                        // that.
                         .set("confirmgate.publish.give-up-after", "10s")
                         .set("confirmgate.broker.heartbeat", "2s")
                         .set("confirmgate.idempotency.redis-uri", redis.uri())
@@ -118,8 +119,6 @@ final class Stage implements AutoCloseable {
 
     void restart(int gateway) {
         logs.get(gateway).catchUp();
-        // A new process is without Redis until it says otherwise.
-        timeline.redisLost(gateway, System.currentTimeMillis());
         gently(gateways.get(gateway)::start);
     }
 
