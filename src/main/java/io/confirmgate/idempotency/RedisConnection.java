@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RedisConnection implements IdStore {
     private static final Logger LOG = Logger.getLogger(RedisConnection.class);
-    private static final int LONGEST_START_MS = 2000;
+    private static final int LEAST_START_MS = 2000;
     private static final int PING_EVERY_MS = 500;
     private static final int RECONNECT_AFTER_PINGS = 6;
 
@@ -68,9 +68,7 @@ public final class RedisConnection implements IdStore {
         context.runOnContext(unused -> {
             connect();
             vertx.setPeriodic(PING_EVERY_MS, timer -> checkHealth());
-            vertx.setTimer(LONGEST_START_MS, timer -> {
-                if (starting) {
-                    markDown("no connection within " + LONGEST_START_MS + " ms");
+            vertx.setTimer(patienceMs(), timer -> { if (starting) { markDown("no connection within " + patienceMs() + " ms");
                 }
             });
         });
@@ -137,7 +135,7 @@ public final class RedisConnection implements IdStore {
             return;
         }
         writesOpen++;
-        long timer = vertx.setTimer(starting ? LONGEST_START_MS : timeout.toMillis(), unused -> {
+        long timer = vertx.setTimer(patienceMs(), unused -> {
             markDown("no reply within " + timeout.toMillis() + " ms");
             if (first.redisMode() == IdempotencySettings.RedisMode.CLUSTER && used.equals(connection)) {
                 // Pings reach only one node, and another's slots may have moved.
@@ -233,7 +231,12 @@ public final class RedisConnection implements IdStore {
         endStart();
     }
 
-    private void endStart() {
+    // A new JVM is slow to make its first connection.
+private long patienceMs() {
+return Math.max(timeout.toMillis(), starting ? LEAST_START_MS : 0);
+}
+
+private void endStart() {
         if (starting) {
             starting = false;
             sendOutbox();

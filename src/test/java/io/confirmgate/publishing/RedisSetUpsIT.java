@@ -98,13 +98,11 @@ class RedisSetUpsIT {
         try (Gateway gateway = start(Gateway.on(broker), redis.uri())) {
             assertThat(gateway.post(path, "").summary()).isEqualTo(CONFIRMED);
 
-            String first = gateway.start().postAsync(path, "").join().summary();
-            assertThat(first)
-                    .isEqualTo(gateway.log().contains("Going on without Redis") ? first : DUPLICATE)
-                    .startsWith("202");
+            assertThat(gateway.start().post(path, "").summary()).isEqualTo(DUPLICATE);
 
             try (Fault hung = redis.hang()) {
-                assertThat(gateway.start().post(path, "").summary()).isEqualTo(CONFIRMED);
+                gateway.set("confirmgate.idempotency.redis-timeout", "100ms").start();
+assertThat(gateway.post(path, "").summary()).isEqualTo(CONFIRMED);
             }
         }
     }
