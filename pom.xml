@@ -23,8 +23,8 @@
     <!-- Pinned: sequence numbering after a failed publish differs between releases (see ClientLibraryIT). -->
     <amqp-client.version>5.38.0</amqp-client.version>
     <surefire.version>3.5.4</surefire.version>
-    <!-- Tests that need more than the system's packages. scripts/test runs them when asked for all. -->
-    <excludedGroups>outside-tools</excludedGroups>
+    <!-- Tests that are slow, or need more than the system's packages. scripts/test runs them when asked for all. -->
+    <excludedGroups>slow,outside-tools</excludedGroups>
     <!-- Any order must pass, though classes share a broker and a gateway. A fixed one makes a failure repeatable. -->
     <failsafe.runOrder>alphabetical</failsafe.runOrder>
     <!-- For both test plugins; without it the first log call prints an error. -->

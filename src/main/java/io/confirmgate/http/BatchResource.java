@@ -4,19 +4,15 @@ import io.confirmgate.http.decode.Address;
 import io.confirmgate.http.decode.BatchDecoder;
 import io.confirmgate.http.decode.PlainEventsDecoder;
 import io.confirmgate.http.reply.Replies;
-import io.confirmgate.http.reply.Reply;
-import io.vertx.ext.web.RoutingContext;
+import io.smallrye.common.annotation.NonBlocking;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.Produces;
-import java.util.concurrent.CompletionStage;
 import org.jboss.resteasy.reactive.RestPath;
-import org.jboss.resteasy.reactive.server.Cancellable;
+import org.jboss.resteasy.reactive.server.spi.ServerRequestContext;
 
 /** Many messages in one request, each with its own outcome. */
 @Path("/v1")
-@Produces(Reply.MEDIA_TYPE)
-@Cancellable(false)
+@NonBlocking
 public class BatchResource {
     private final PublishPipeline pipeline;
 
@@ -27,21 +23,20 @@ public class BatchResource {
     /** Each item names its own destination. */
     @POST
     @Path("batches")
-    public CompletionStage<Reply> items(RoutingContext http) {
-        return pipeline.publish(http, (head, sender) -> new BatchDecoder(head), Replies::single);
+    public void items(ServerRequestContext http) {
+        pipeline.publish(http, (head, sender) -> new BatchDecoder(head), Replies::single);
     }
 
     @POST
     @Path("exchanges/{exchange}/batches")
-    public CompletionStage<Reply> eventsToExchange(@RestPath String exchange, RoutingContext http) {
-        return pipeline.publish(
+    public void eventsToExchange(@RestPath String exchange, ServerRequestContext http) {
+        pipeline.publish(
                 http, (head, sender) -> new PlainEventsDecoder(Address.exchange(exchange, head)), Replies::single);
     }
 
     @POST
     @Path("queues/{queue}/batches")
-    public CompletionStage<Reply> eventsToQueue(@RestPath String queue, RoutingContext http) {
-        return pipeline.publish(
-                http, (head, sender) -> new PlainEventsDecoder(Address.queue(queue, head)), Replies::single);
+    public void eventsToQueue(@RestPath String queue, ServerRequestContext http) {
+        pipeline.publish(http, (head, sender) -> new PlainEventsDecoder(Address.queue(queue, head)), Replies::single);
     }
 }

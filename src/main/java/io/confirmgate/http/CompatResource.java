@@ -2,20 +2,16 @@ package io.confirmgate.http;
 
 import io.confirmgate.http.decode.CompatDecoder;
 import io.confirmgate.http.reply.Replies;
-import io.confirmgate.http.reply.Reply;
-import io.vertx.ext.web.RoutingContext;
+import io.smallrye.common.annotation.NonBlocking;
 import jakarta.ws.rs.NotFoundException;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
-import jakarta.ws.rs.Produces;
-import java.util.concurrent.CompletionStage;
 import org.jboss.resteasy.reactive.RestPath;
-import org.jboss.resteasy.reactive.server.Cancellable;
+import org.jboss.resteasy.reactive.server.spi.ServerRequestContext;
 
 /** The publish call of RabbitMQ's management plugin. */
 @Path("/api/exchanges/{vhost}/{exchange}/publish")
-@Produces(Reply.MEDIA_TYPE)
-@Cancellable(false)
+@NonBlocking
 public class CompatResource {
     /** Whether the call is served. */
     public record Switch(boolean enabled) {}
@@ -29,11 +25,11 @@ public class CompatResource {
     }
 
     @POST
-    public CompletionStage<Reply> publish(@RestPath String vhost, @RestPath String exchange, RoutingContext http) {
+    public void publish(@RestPath String vhost, @RestPath String exchange, ServerRequestContext http) {
         if (!compat.enabled) {
             throw new NotFoundException();
         }
-        return pipeline.publish(
+        pipeline.publish(
                 http, (head, sender) -> new CompatDecoder(head, vhost, exchange, sender.vhost()), Replies::compat);
     }
 }

@@ -21,14 +21,13 @@ import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
 import io.confirmgate.webhooks.Webhook;
 import io.vertx.core.Future;
-import io.vertx.ext.web.RoutingContext;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletionStage;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jboss.logging.Logger;
+import org.jboss.resteasy.reactive.server.spi.ServerRequestContext;
 import org.jspecify.annotations.Nullable;
 
 /** The steps from a resource to its reply: authenticate, read the body, decode, check grants, stamp, check schemas, limit the rate, admit, publish, reply. */
@@ -63,39 +62,43 @@ public final class PublishPipeline {
     }
 
     /** For a client's request. */
-    CompletionStage<Reply> publish(
-            RoutingContext http, BiFunction<RequestHead, Sender, Decoder> format, ReplyFormat replies) {
-        return serve(http, new Endpoint(clients, format, replies, RequestHead::digest), this::publishAs);
+    void publish(ServerRequestContext http, BiFunction<RequestHead, Sender, Decoder> format, ReplyFormat replies) {
+        serve(http, new Endpoint(clients, format, replies, RequestHead::digest), this::publishAs);
     }
 
     /** A provider's repeat may differ in every header and in its length, so unread it could be any of its deliveries. */
-    CompletionStage<Reply> deliver(RoutingContext http, Webhook webhook) {
+    void deliver(ServerRequestContext http, Webhook webhook) {
         Endpoint endpoint = new Endpoint(
                 new WebhookAuthentication(webhook, unverified, decoding.messageLimit(), admission.workers()),
                 (head, sender) -> new WebhookDecoder(webhook, head),
                 Replies::single,
                 head -> Digest.begin().add(webhook.client().name()).finish());
-        return serve(http, endpoint, this::publishAs);
+        serve(http, endpoint, this::publishAs);
     }
 
     /** Only the first step applies: whoever may publish may also say that this URL wants events. */
-    CompletionStage<Reply> shakeHands(RoutingContext http) {
+    void shakeHands(ServerRequestContext http) {
         Endpoint endpoint =
                 new Endpoint(clients, (head, sender) -> new BatchDecoder(head), Replies::single, RequestHead::digest);
-        return serve(http, endpoint, (client, request) -> {
+        serve(http, endpoint, (client, request) -> {
             request.abandon();
             return Future.succeededFuture(Handshake.consent(request.http(), client));
         });
     }
 
-    private CompletionStage<Reply> serve(
-            RoutingContext http, Endpoint endpoint, BiFunction<Client, PublishRequest, Future<Reply>> rest) {
-        PublishRequest request = PublishRequest.begin(http, admission, endpoint);
-        return endpoint.authentication()
+    private void serve(
+            ServerRequestContext http, Endpoint endpoint, BiFunction<Client, PublishRequest, Future<Reply>> rest) {
+        SuspendedCall call = SuspendedCall.of(http);
+        PublishRequest request = PublishRequest.begin(call.routing(), admission, endpoint);
+        endpoint.authentication()
                 .identify(request)
                 .compose(client -> rest.apply(client, request))
                 .recover(failure -> refuse(null, request, failure))
-                .toCompletionStage();
+                .otherwise(failure -> {
+                    LOG.error("A reply could not be made", failure);
+                    return Replies.single(null, Outcome.GATEWAY_FAILED);
+                })
+                .onSuccess(call::end);
     }
 
     private Future<Reply> publishAs(Client client, PublishRequest request) {

@@ -12,6 +12,7 @@ import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
+import io.netty.util.AsciiString;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.http.HttpServerRequest;
@@ -37,6 +38,8 @@ record PublishRequest(
         Endpoint endpoint) {
 
     private static final int LONGEST_LOGGED_PATH = 300;
+    private static final CharSequence FORWARDED = AsciiString.cached("forwarded");
+    private static final CharSequence X_FORWARDED_FOR = AsciiString.cached("x-forwarded-for");
 
     /** What a request's messages were published as, and their outcomes. */
     record Results(List<Message> messages, List<Outcome> outcomes) {}
@@ -128,7 +131,11 @@ record PublishRequest(
     }
 
     private String address() {
-        SocketAddress remote = http.remoteAddress();
+        // The request's own address costs a parse of its host, and can differ only behind a proxy.
+        boolean forwarded =
+                http.headers().contains(X_FORWARDED_FOR) || http.headers().contains(FORWARDED);
+        SocketAddress remote =
+                forwarded ? http.remoteAddress() : http.connection().remoteAddress();
         return remote == null ? "" : Objects.requireNonNullElse(remote.hostAddress(), String.valueOf(remote.host()));
     }
 }

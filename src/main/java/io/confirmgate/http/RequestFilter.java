@@ -1,6 +1,8 @@
 package io.confirmgate.http;
 
 import io.confirmgate.http.connection.OpenRequest;
+import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
+import io.quarkus.vertx.http.runtime.security.SecurityHandlerPriorities;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -17,12 +19,14 @@ import jakarta.inject.Singleton;
 @Singleton
 class RequestFilter {
     private static final int BEFORE_QUARKUS = -1000;
+    private static final int AFTER_QUARKUS_SECURITY = 1 - SecurityHandlerPriorities.AUTHENTICATION;
 
     void mount(@Observes Router router) {
         router.route()
                 .order(BEFORE_QUARKUS)
                 .handler(RequestFilter::filter)
                 .failureHandler(UnmatchedRequests::refusedByTheRouter);
+        router.route().order(AFTER_QUARKUS_SECURITY).handler(RequestFilter::skipAuthFailureSetUp);
     }
 
     private static void filter(RoutingContext http) {
@@ -48,6 +52,13 @@ class RequestFilter {
                             ? path
                             : path + "?" + request.query().replace("#", "%23"));
         }
+    }
+
+    // Finding this handler, quarkus-rest builds a second path matcher for each request, to label failures that cannot
+    // occur.
+    private static void skipAuthFailureSetUp(RoutingContext http) {
+        http.remove(QuarkusHttpUser.AUTH_FAILURE_HANDLER);
+        http.next();
     }
 
     static String escape(String rawPath) {

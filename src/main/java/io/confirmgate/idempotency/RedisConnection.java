@@ -68,7 +68,9 @@ public final class RedisConnection implements IdStore {
         context.runOnContext(unused -> {
             connect();
             vertx.setPeriodic(PING_EVERY_MS, timer -> checkHealth());
-            vertx.setTimer(patienceMs(), timer -> { if (starting) { markDown("no connection within " + patienceMs() + " ms");
+            vertx.setTimer(patienceMs(), timer -> {
+                if (starting) {
+                    markDown("no connection within " + patienceMs() + " ms");
                 }
             });
         });
@@ -232,11 +234,11 @@ public final class RedisConnection implements IdStore {
     }
 
     // A new JVM is slow to make its first connection.
-private long patienceMs() {
-return Math.max(timeout.toMillis(), starting ? LEAST_START_MS : 0);
-}
+    private long patienceMs() {
+        return Math.max(timeout.toMillis(), starting ? LEAST_START_MS : 0);
+    }
 
-private void endStart() {
+    private void endStart() {
         if (starting) {
             starting = false;
             sendOutbox();

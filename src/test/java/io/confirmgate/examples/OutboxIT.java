@@ -11,6 +11,7 @@ import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.Route;
+import io.confirmgate.testing.Slow;
 import io.confirmgate.testing.Tools;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The outbox relay, the gateway and the consumer together. */
+@Slow
 class OutboxIT {
     private static final int ORDERS = 10_000;
     private static final int WAVE = ORDERS / 5;

@@ -1,5 +1,6 @@
 package io.confirmgate.faults;
 
+import static io.confirmgate.testing.Requests.DUPLICATE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.faults.Audit.Promise;

@@ -53,7 +53,6 @@ final class Callers implements AutoCloseable {
     }
 
     private final List<Gateway> gateways;
-    private final Teams teams;
     private final Consumer<Letter> register;
     private final List<Thread> threads = new ArrayList<>();
     private final ExecutorService rivals = Executors.newCachedThreadPool(Tools::daemon);
@@ -69,7 +68,6 @@ final class Callers implements AutoCloseable {
 
     Callers(List<Gateway> gateways, Teams teams, Consumer<Letter> register) {
         this.gateways = gateways;
-        this.teams = teams;
         this.register = register;
         teams.twins.forEach(team -> hire(team, 48));
         teams.providers.forEach(provider -> hire(provider, 24 / teams.providers.size()));

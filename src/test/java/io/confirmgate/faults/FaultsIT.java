@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import io.confirmgate.faults.Audit.Breach;
 import io.confirmgate.faults.Audit.Promise;
+import io.confirmgate.testing.Slow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.TestInstance;
 
 /** The short form of the soak: each fault of a single node once, and the proof that the audit can fail. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Slow
 class FaultsIT {
     private static final int CONFIRMATIONS = 2000;
 

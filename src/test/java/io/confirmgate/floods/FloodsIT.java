@@ -10,6 +10,7 @@ import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Requests;
 import io.confirmgate.testing.Route;
+import io.confirmgate.testing.Slow;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** No caller can bring the gateway down, or keep it from a quiet caller, with the heap of k8s/ on a node of any size. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Slow
 class FloodsIT {
     private static final String KEY = "Bearer a-key-for-this-test";
     private static final String DROPPED = "confirmgate_connections_dropped_total";

@@ -9,6 +9,7 @@ import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Redis;
+import io.confirmgate.testing.Slow;
 import io.confirmgate.testing.Tools;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Two replicas on a Sentinel set and on a Cluster, whose master is killed or hangs. */
+@Slow
 class RedisFailoverIT {
     private static final String PASSWORD = "p,w";
     private static final String UP = "confirmgate_redis_up";

@@ -102,7 +102,7 @@ class RedisSetUpsIT {
 
             try (Fault hung = redis.hang()) {
                 gateway.set("confirmgate.idempotency.redis-timeout", "100ms").start();
-assertThat(gateway.post(path, "").summary()).isEqualTo(CONFIRMED);
+                assertThat(gateway.post(path, "").summary()).isEqualTo(CONFIRMED);
             }
         }
     }

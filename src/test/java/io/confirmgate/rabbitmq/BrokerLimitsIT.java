@@ -18,6 +18,7 @@ import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
 import io.confirmgate.testing.Requests;
 import io.confirmgate.testing.Route;
+import io.confirmgate.testing.Slow;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -38,6 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A broker of this class's own, with few channels, large messages and an HTTP service that decides on permissions. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Slow
 class BrokerLimitsIT {
     private static final int CHANNEL_MAX = 16;
     private static final String LOST = "Lost the connection";

@@ -10,6 +10,7 @@ import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.Route;
+import io.confirmgate.testing.Slow;
 import io.confirmgate.testing.Tools;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
+@Slow
 class NoisyNeighbourIT {
     private static final String[] QUIET = {"Authorization", "Bearer quiet"};
 

@@ -10,6 +10,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Gateway;
+import io.confirmgate.testing.Slow;
 import io.confirmgate.testing.Tools;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that the broker itself wrote while clients were using it. */
+@Slow
 class ExportsIT {
     private final Broker broker = Broker.shared();
     private final String vhost = Broker.uniqueName("shop");

@@ -12,6 +12,7 @@ import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.FaultProxy;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.Route;
+import io.confirmgate.testing.Slow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Checks while the broker is slow, partly stuck or partly down, or declines what the file lists. */
+@Slow
 class TroubledTopologyIT {
     private static final String INCOMPLETE = "503 not-sent topology-incomplete";
     private static final String MISSING = "confirmgate_topology_missing";

@@ -14,7 +14,7 @@ public record Reply(
         @Nullable String messageId,
         @Nullable CharSequence contentType,
         Buffer body) {
-    /** What the resources declare, so that the framework picks {@link ReplyWriter} once and not for each request. */
+    /** That of every failure. */
     public static final String MEDIA_TYPE = "application/problem+json";
 
     static final CharSequence JSON = AsciiString.cached("application/json");

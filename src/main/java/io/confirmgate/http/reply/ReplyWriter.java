@@ -18,7 +18,7 @@ import org.jboss.resteasy.reactive.server.spi.ResteasyReactiveResourceInfo;
 import org.jboss.resteasy.reactive.server.spi.ServerMessageBodyWriter;
 import org.jboss.resteasy.reactive.server.spi.ServerRequestContext;
 
-/** Writes the reply that a resource returns. */
+/** Writes a reply: for the pipeline directly, and for an exception mapper through the framework. */
 @Provider
 @Produces(Reply.MEDIA_TYPE)
 public class ReplyWriter implements ServerMessageBodyWriter<Reply> {
