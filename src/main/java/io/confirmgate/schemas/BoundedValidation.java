@@ -2,6 +2,7 @@ package io.confirmgate.schemas;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.networknt.schema.Error;
+import com.networknt.schema.ExecutionConfig;
 import com.networknt.schema.ExecutionContext;
 import com.networknt.schema.OutputFormat;
 import com.networknt.schema.Schema;
@@ -35,17 +36,22 @@ final class BoundedValidation extends ExecutionContext {
     /** The validator gives each alternative a list of its own, and may still add to the one around it. */
     private final List<List<Error>> errorLists = new ArrayList<>();
 
-    private BoundedValidation(Schema schema) {
-        super(schema.createExecutionContext().getExecutionConfig());
+    private BoundedValidation(ExecutionConfig config) {
+        super(config);
         errorLists.add(getErrors());
     }
 
     /** The first few errors. None means that the value is valid. */
     static List<BadInput.Violation> errorsOf(Schema schema, JsonNode value) {
-        return schema.validate(new BoundedValidation(schema), value, OutputFormat.DEFAULT).stream()
-                .limit(MOST_ERRORS)
-                .map(error -> Unfit.violation(error.getInstanceLocation().toString(), error.getMessage()))
-                .toList();
+        ExecutionConfig config = schema.createExecutionContext().getExecutionConfig();
+        List<Error> errors = schema.validate(new BoundedValidation(config), value, OutputFormat.DEFAULT);
+        return errors.isEmpty()
+                ? List.of()
+                : errors.stream()
+                        .limit(MOST_ERRORS)
+                        .map(error ->
+                                Unfit.violation(error.getInstanceLocation().toString(), error.getMessage()))
+                        .toList();
     }
 
     /** Called for each keyword. */

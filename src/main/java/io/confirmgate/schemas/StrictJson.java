@@ -22,7 +22,6 @@ import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Iterator;
-import java.util.stream.IntStream;
 
 /** Reads JSON that every consumer would read in the same way: UTF-8, one value, no key twice and no digit lost. */
 final class StrictJson {
@@ -119,10 +118,19 @@ final class StrictJson {
                 @Override
                 public Iterator<JsonNode> elements() {
                     Budget budget = Budget.current();
-                    return IntStream.range(0, size())
-                            .peek(index -> budget.step())
-                            .mapToObj(this::get)
-                            .iterator();
+                    Iterator<JsonNode> items = super.elements();
+                    return new Iterator<>() {
+                        @Override
+                        public boolean hasNext() {
+                            return items.hasNext();
+                        }
+
+                        @Override
+                        public JsonNode next() {
+                            budget.step();
+                            return items.next();
+                        }
+                    };
                 }
             };
         }

@@ -25,7 +25,9 @@ public final class Webhook {
 
     private final Client client;
     private final Scheme scheme;
-    private final List<SecretKeySpec> keys;
+    /** One for each secret. They are only copied, which is quicker than setting one up. */
+    private final List<Mac> macs;
+
     private final Duration tolerance;
     private final Target target;
 
@@ -33,7 +35,7 @@ public final class Webhook {
         Grant grant = new Grant(new Destination(target.exchange, "").exchange(), key -> true);
         this.client = new Client(sender, List.of(), null, null, List.of(grant), null);
         this.scheme = scheme;
-        this.keys = keys;
+        this.macs = keys.stream().map(Webhook::macOf).toList();
         this.tolerance = tolerance;
         this.target = target;
     }
@@ -68,8 +70,8 @@ public final class Webhook {
     }
 
     public void requireSigned(Delivery delivery, byte[] body) {
-        for (SecretKeySpec key : keys) {
-            byte[] expected = sign(key, delivery.signedPrefix(), body);
+        for (Mac mac : macs) {
+            byte[] expected = sign(mac, delivery.signedPrefix(), body);
             for (byte[] signature : delivery.signatures()) {
                 // It takes the same time wherever the two differ.
                 if (MessageDigest.isEqual(expected, signature)) {
@@ -80,13 +82,22 @@ public final class Webhook {
         throw Scheme.unauthenticated("The signature does not match the body under any secret of this webhook.");
     }
 
-    private static byte[] sign(SecretKeySpec key, String prefix, byte[] body) {
+    private static byte[] sign(Mac keyed, String prefix, byte[] body) {
         try {
-            Mac mac = Mac.getInstance(ALGORITHM);
-            mac.init(key);
+            Mac mac = (Mac) keyed.clone();
             // The server hands over a header as one char for each byte.
             mac.update(prefix.getBytes(ISO_8859_1));
             return mac.doFinal(body);
+        } catch (CloneNotSupportedException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static Mac macOf(SecretKeySpec key) {
+        try {
+            Mac mac = Mac.getInstance(ALGORITHM);
+            mac.init(key);
+            return mac;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
