@@ -216,9 +216,10 @@ public final class RedisConnection implements IdStore {
 
     private void markUp() {
         if (!up) {
+            // First, so that the log's outage covers every request that went without.
+            up = true;
             LOG.info("Sharing ids through Redis");
         }
-        up = true;
         warned = false;
         pingsWhileDown = 0;
         endStart();

@@ -61,6 +61,8 @@ class PrometheusIT {
                 .set("confirmgate.topology.file", Files.writeString(directory.resolve("topology.json"), TOPOLOGY))
                 .set("confirmgate.topology.management-uri", broker.managementUri())
                 .set("confirmgate.topology.check-interval", "1s")
+                .set("confirmgate.schemas.any.file", Files.writeString(directory.resolve("any.json"), "true"))
+                .set("confirmgate.schemas.any.applies-to", "queue:checked")
                 .set("confirmgate.unroutable.park-exchange", broker.route().exchange())
                 .start();
         startPrometheus();
