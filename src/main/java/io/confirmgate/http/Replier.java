@@ -77,6 +77,7 @@ public final class Replier {
                 : envelopeInHead(sender, request);
         return reviewUnread(sender, request, message, refusal.outcome()).map(outcome -> {
             events.accept(new OutcomeEvent(caller, message, null, outcome, false));
+            throttle(sender, request, List.of(refusal.outcome()));
             return finish(request, request.endpoint().replies().of(message, outcome));
         });
     }

@@ -13,24 +13,31 @@ class ThrottleTest {
     @Test
     void aBurstOfRefusalsAndASteadyTricklePauseNobody() {
         assertThat(LongStream.range(0, 1900)
-                        .map(i -> throttle.pauseNanos(start))
+                        .map(i -> throttle.pauseNanos(start, 200))
                         .max()
                         .orElseThrow())
                 .isNegative();
         assertThat(LongStream.range(0, 100_000)
-                        .map(i -> throttle.pauseNanos(start + i * 1_000_000))
+                        .map(i -> throttle.pauseNanos(start + i * 1_000_000, 200))
                         .max()
                         .orElseThrow())
                 .isNegative();
     }
 
     @Test
+    void oneLargestBatchPausesNobodyAndASecondAtOnceDoes() {
+        assertThat(throttle.pauseNanos(start, 10 << 20)).isNegative();
+        assertThat(throttle.pauseNanos(start, 10 << 20)).isPositive();
+    }
+
+    @Test
     void aFloodPausesForASecondAtMostAndIsSoonForgotten() {
         assertThat(LongStream.range(0, 100_000)
-                        .map(i -> throttle.pauseNanos(start))
+                        .map(i -> throttle.pauseNanos(start, 200))
                         .max()
                         .orElseThrow())
                 .isEqualTo(Duration.ofSeconds(1).toNanos());
-        assertThat(throttle.pauseNanos(start + Duration.ofSeconds(2).toNanos())).isNegative();
+        assertThat(throttle.pauseNanos(start + Duration.ofSeconds(2).toNanos(), 200))
+                .isNegative();
     }
 }
