@@ -55,7 +55,8 @@ class CommandsIT {
                     StandardOpenOption.APPEND);
             Files.writeString(topology, "{\"queues\": [{}]}");
             Files.writeString(server.key(), "");
-            assertThat(program.run(1, "check"))
+            // JDK 25 warns of Netty's use of Unsafe.
+assertThat(program.run(1, "check").replaceAll("(?m)^WARNING: .*\\R", ""))
                     .contains(
                             "order-service.broker",
                             "brokers.us.uri",
