@@ -136,6 +136,8 @@ class SharedIdsIT {
         secure.awaitMetric("confirmgate_redis_up", 1);
         assertThat(broker.drainIds(route.queue())).containsExactly("order-1", "order-1");
         assertThat(secure.log()).doesNotContain(PASSWORD);
+        // It would tell Redis the verdict that it missed, during the next test.
+        secure.start();
     }
 
     @Test

@@ -56,7 +56,7 @@ class CommandsIT {
             Files.writeString(topology, "{\"queues\": [{}]}");
             Files.writeString(server.key(), "");
             // JDK 25 warns of Netty's use of Unsafe.
-assertThat(program.run(1, "check").replaceAll("(?m)^WARNING: .*\\R", ""))
+            assertThat(program.run(1, "check").replaceAll("(?m)^WARNING: .*\\R", ""))
                     .contains(
                             "order-service.broker",
                             "brokers.us.uri",
