@@ -48,6 +48,12 @@ class RecipesIT {
             send(recipe);
             awaitOutput(worker, "handled ORD-1 in en as receipt-ORD-1, retries: 1");
             awaitOutput(worker, "succeeded");
+            // The worker's acknowledgement leaves after its log line.
+            worker.await(
+                    "the acknowledgement",
+                    () -> broker.ctl("list_queues", "name", "messages", "--silent")
+                            .lines()
+                            .anyMatch("celery\t0"::equals));
         }
         assertThat(broker.drain("celery")).isEmpty();
     }
