@@ -1,7 +1,5 @@
 package io.confirmgate.idempotency;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.confirmgate.idempotency.RetryTable.Decision;
 import io.confirmgate.message.Attempt;
 import io.confirmgate.message.Digest;
@@ -18,10 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What this replica knows about one client's ids: in flight, confirmed or in doubt. Any other is free. Not thread-safe. */
 final class ClientIds {
-    /** An id that a queue may hold. Without {@code content}, it is free for any message all the same. */
-    private record Doubt(@Nullable Digest content) {
-        static final Doubt FREE = new Doubt(null);
-    }
 
     private static final class InFlight {
         final Digest content;
@@ -42,18 +36,18 @@ final class ClientIds {
     }
 
     private final Duration window;
-    private final Cache<Digest, Digest> confirmed;
-    private final Cache<Digest, Doubt> doubted;
+    private final ExpiringIds confirmed;
+    /** The ids that a queue may hold. */
+    private final ExpiringIds doubted;
+
     private final Map<Digest, InFlight> inFlight = new HashMap<>();
     /** Until then, any id may be one whose doubt had to make room for another. */
     private long doubtsMissingUntil = System.nanoTime();
 
     ClientIds(Duration window) {
         this.window = window;
-        Caffeine<Object, Object> expiring =
-                Caffeine.newBuilder().expireAfterWrite(window).executor(Runnable::run);
-        this.confirmed = expiring.build();
-        this.doubted = expiring.build();
+        this.confirmed = new ExpiringIds(window);
+        this.doubted = new ExpiringIds(window);
     }
 
     Decision decide(Hashes hashes) {
@@ -61,12 +55,12 @@ final class ClientIds {
         if (earlier != null) {
             return earlier.content.equals(hashes.content()) ? Decision.WAIT : Decision.CONFLICT;
         }
-        Digest stored = confirmed.getIfPresent(hashes.key());
+        ExpiringIds.Entry stored = confirmed.get(hashes.key());
         if (stored != null) {
-            return stored.equals(hashes.content()) ? Decision.DUPLICATE : Decision.CONFLICT;
+            return hashes.content().equals(stored.content()) ? Decision.DUPLICATE : Decision.CONFLICT;
         }
-        Doubt doubt = doubted.getIfPresent(hashes.key());
-        return doubt == null || doubt.content == null || doubt.content.equals(hashes.content())
+        ExpiringIds.Entry doubt = doubted.get(hashes.key());
+        return doubt == null || doubt.content() == null || hashes.content().equals(doubt.content())
                 ? Decision.PUBLISH
                 : Decision.CONFLICT;
     }
@@ -84,24 +78,26 @@ final class ClientIds {
     // Only a confirm ends the doubt about an earlier attempt.
     List<Attempt> recordOutcome(Hashes hashes, Outcome outcome) {
         if (outcome.is(Kind.CONFIRMED)) {
-            doubted.invalidate(hashes.key());
+            doubted.remove(hashes.key());
             confirmed.put(hashes.key(), hashes.content());
         } else if (outcome.is(Kind.UNKNOWN)) {
-            doubted.put(hashes.key(), new Doubt(hashes.content()));
-        } else if (outcome.is(Kind.NACKED)
-                || (!outcome.is(Kind.NOT_SENT) && doubted.getIfPresent(hashes.key()) != null)) {
-            doubted.put(hashes.key(), Doubt.FREE);
+            doubted.put(hashes.key(), hashes.content());
+        } else if (outcome.is(Kind.NACKED) || (!outcome.is(Kind.NOT_SENT) && doubted.get(hashes.key()) != null)) {
+            doubted.put(hashes.key(), null);
         }
         InFlight ended = inFlight.remove(hashes.key());
         return ended == null || ended.repeats == null ? List.of() : List.copyOf(ended.repeats);
     }
 
     void doubt(Digest key) {
-        doubted.put(key, Objects.requireNonNullElse(doubted.getIfPresent(key), Doubt.FREE));
+        ExpiringIds.Entry earlier = doubted.get(key);
+        doubted.put(key, earlier == null ? null : earlier.content());
     }
 
     void freeForAnyContent(Digest key) {
-        doubted.asMap().replace(key, Doubt.FREE);
+        if (doubted.get(key) != null) {
+            doubted.put(key, null);
+        }
     }
 
     void stopWaiting(Digest key, Attempt repeat) {
@@ -112,10 +108,7 @@ final class ClientIds {
     }
 
     boolean mayBeStored(Digest key) {
-        return inFlight.containsKey(key)
-                || confirmed.getIfPresent(key) != null
-                || doubted.getIfPresent(key) != null
-                || lacksDoubts();
+        return inFlight.containsKey(key) || confirmed.get(key) != null || doubted.get(key) != null || lacksDoubts();
     }
 
     int inFlight() {
@@ -123,25 +116,22 @@ final class ClientIds {
     }
 
     long remembered() {
-        return confirmed.estimatedSize() + doubted.estimatedSize();
+        return (long) confirmed.size() + doubted.size();
     }
 
     /** Drops what has expired, and returns whether that leaves nothing to know. */
-    boolean expire() {
-        confirmed.cleanUp();
-        doubted.cleanUp();
+    boolean expire(long now) {
+        confirmed.removeExpired(now);
+        doubted.removeExpired(now);
         return remembered() == 0 && inFlight.isEmpty() && !lacksDoubts();
     }
 
     // Forgetting a confirm costs a second copy. Forgetting a doubt would cost the truth.
     void evictOne() {
-        boolean onlyDoubts = confirmed.estimatedSize() == 0;
-        Cache<Digest, ?> cache = onlyDoubts ? doubted : confirmed;
-        // Caffeine's own size bound favours what was used before, and would drop the newest ids: those about to be
-        // retried.
-        cache.invalidateAll(
-                cache.policy().expireAfterWrite().orElseThrow().oldest(1).keySet());
-        if (onlyDoubts) {
+        if (confirmed.size() > 0) {
+            confirmed.removeOldest();
+        } else {
+            doubted.removeOldest();
             doubtsMissingUntil = System.nanoTime() + window.toNanos();
         }
     }

@@ -96,8 +96,9 @@ public final class RetryTable {
         if (++atMost <= maxIds) {
             return;
         }
-        // A little is left free, so that the next count is some way off.
-        int keep = maxIds - maxIds / 1000;
+        // A little is left free, and more where there are many clients, so that the count costs each id next to
+        // nothing.
+        int keep = maxIds - Math.min(maxIds / 100, maxIds / 1000 + 2 * (clients.size() - 1));
         atMost = count();
         PriorityQueue<ClientIds> largest = new PriorityQueue<>(
                 Comparator.comparingLong(ClientIds::remembered).reversed());
@@ -110,7 +111,8 @@ public final class RetryTable {
     }
 
     private long count() {
-        clients.values().removeIf(ClientIds::expire);
+        long now = System.nanoTime();
+        clients.values().removeIf(ids -> ids.expire(now));
         return clients.values().stream().mapToLong(ClientIds::remembered).sum();
     }
 }
