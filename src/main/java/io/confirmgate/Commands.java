@@ -1,15 +1,12 @@
 package io.confirmgate;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.confirmgate.access.AccessRules;
 import io.confirmgate.message.Spelling;
+import io.confirmgate.settings.Resources;
 import io.confirmgate.settings.Sources;
 import io.confirmgate.topology.Replay;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -19,7 +16,8 @@ import picocli.CommandLine.ParseResult;
 
 /** The command line. With no argument the program is the gateway. A command runs without Quarkus, and so opens no port. */
 final class Commands {
-    private static final String VERSION = readVersion();
+    private static final String VERSION =
+            Resources.textOf(Commands.class.getResourceAsStream("/version.txt")).strip();
     private static final String SETTINGS =
             "%nSettings come from CONFIRMGATE_* and QUARKUS_* variables, -D system properties and the files in QUARKUS_CONFIG_LOCATIONS.";
 
@@ -120,13 +118,5 @@ final class Commands {
                 command.matchedPositionalValue(0, ""),
                 settings.limits().giveUpAfter());
         return replay.run(command.hasMatchedOption("--dry-run"), out) ? 0 : 1;
-    }
-
-    private static String readVersion() {
-        try (InputStream file = Commands.class.getResourceAsStream("/version.txt")) {
-            return new String(Objects.requireNonNull(file).readAllBytes(), UTF_8).strip();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -58,7 +58,7 @@ public final class Clients {
         if (authorization == null) {
             X500Principal certificate = credentials.certificate();
             if (certificate == null) {
-                throw unauthenticated("The request has no credentials. " + HOW);
+                throw Refusal.unauthenticated("The request has no credentials. " + HOW);
             }
             // A browser presents its certificate for any page that asks it to post.
             refuseWebPage(credentials);
@@ -69,7 +69,7 @@ public final class Clients {
         return switch (authorization.substring(0, Math.max(space, 0)).toLowerCase(Locale.ROOT)) {
             case "bearer" -> bearer(secret);
             case "basic" -> completedFuture(basic(secret));
-            default -> throw unauthenticated("The Authorization scheme is not supported. " + HOW);
+            default -> throw Refusal.unauthenticated("The Authorization scheme is not supported. " + HOW);
         };
     }
 
@@ -104,7 +104,7 @@ public final class Clients {
             return completedFuture(owner);
         }
         if (tokens == null || secret.indexOf('.') < 0) {
-            throw unauthenticated("The key is not known. " + HOW);
+            throw Refusal.unauthenticated("The key is not known. " + HOW);
         }
         return tokens.subjectOf(secret).thenApply(subject -> requireClient(byTokenSubject.get(subject), "token"));
     }
@@ -113,7 +113,7 @@ public final class Clients {
         String[] nameAndKey = nameAndKey(encoded);
         Client owner = nameAndKey.length == 2 ? ownerOf(nameAndKey[1]) : null;
         if (owner == null || !owner.name().equals(nameAndKey[0])) {
-            throw unauthenticated("The name and key are not known, or not in base64. " + HOW);
+            throw Refusal.unauthenticated("The name and key are not known, or not in base64. " + HOW);
         }
         return owner;
     }
@@ -133,12 +133,8 @@ public final class Clients {
 
     private static Client requireClient(@Nullable Client client, String proof) {
         if (client == null) {
-            throw unauthenticated("The " + proof + " is valid, but no client has its subject.");
+            throw Refusal.unauthenticated("The " + proof + " is valid, but no client has its subject.");
         }
         return client;
-    }
-
-    static Refusal unauthenticated(String detail) {
-        return new Refusal(Outcome.of(Outcome.Kind.UNAUTHENTICATED, detail));
     }
 }

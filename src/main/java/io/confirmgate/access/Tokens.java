@@ -91,7 +91,7 @@ public final class Tokens {
                             && !causedBy(failure, InvalidJwtException.class)
                             && claimedSubject(token) != null);
             if (keysAreFresh || !lacksKey) {
-                throw Clients.unauthenticated("The token is not accepted. Check its issuer, audience and expiry.");
+                throw Refusal.unauthenticated("The token is not accepted. Check its issuer, audience and expiry.");
             }
             if (fetches.succeededSince(arrival)) {
                 return check(token, key, arrival, tries);

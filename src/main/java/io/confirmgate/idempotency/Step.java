@@ -1,14 +1,9 @@
 package io.confirmgate.idempotency;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import io.confirmgate.settings.Resources;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /**
  * One action of ids.lua on one id.
@@ -17,7 +12,7 @@ import java.util.Objects;
  */
 record Step(String key, String version1Key, String instruction) {
     static final String NONE = "-";
-    static final String SCRIPT = readScript();
+    static final String SCRIPT = Resources.textOf(Step.class.getResourceAsStream("/ids.lua"));
 
     static Step of(String key, String version1Key, String action, String content, String token, String awaited) {
         return new Step(key, version1Key, action + " " + content + " " + token + " " + awaited);
@@ -40,13 +35,5 @@ record Step(String key, String version1Key, String instruction) {
     /** A cluster keeps the two keys apart, and release 0.1.0 could not use one. */
     Step withoutVersion1() {
         return new Step(key, key, instruction);
-    }
-
-    private static String readScript() {
-        try (InputStream script = Objects.requireNonNull(Step.class.getResourceAsStream("/ids.lua"))) {
-            return new String(script.readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

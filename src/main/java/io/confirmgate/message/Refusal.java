@@ -31,6 +31,10 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Outcome.of(Outcome.Kind.INVALID, detail));
     }
 
+    public static Refusal unauthenticated(String detail) {
+        return new Refusal(Outcome.of(Outcome.Kind.UNAUTHENTICATED, detail));
+    }
+
     public static Refusal tooLarge(String detail) {
         return new Refusal(Outcome.of(Outcome.Kind.TOO_LARGE, detail));
     }

@@ -2,7 +2,6 @@ package io.confirmgate.webhooks;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Refusal;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,21 +16,17 @@ interface Scheme {
         return secret.getBytes(UTF_8);
     }
 
-    static Refusal unauthenticated(String detail) {
-        return new Refusal(Outcome.of(Outcome.Kind.UNAUTHENTICATED, detail));
-    }
-
     static String required(Function<String, @Nullable String> headers, String name) {
         String value = headers.apply(name);
         if (value == null) {
-            throw unauthenticated("The delivery is not signed: it has no " + name + " header.");
+            throw Refusal.unauthenticated("The delivery is not signed: it has no " + name + " header.");
         }
         return value;
     }
 
     static long seconds(String text) {
         if (text.isEmpty() || text.length() > 12 || !text.chars().allMatch(c -> c >= '0' && c <= '9')) {
-            throw unauthenticated("The delivery's signed time is missing, or is not in seconds since 1970.");
+            throw Refusal.unauthenticated("The delivery's signed time is missing, or is not in seconds since 1970.");
         }
         return Long.parseLong(text);
     }

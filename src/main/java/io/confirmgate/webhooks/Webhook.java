@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.confirmgate.access.Client;
 import io.confirmgate.access.Grant;
 import io.confirmgate.message.Destination;
+import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -64,7 +65,7 @@ public final class Webhook {
     public void requireFresh(Delivery delivery, Instant now) {
         if (delivery.signedAt() != null
                 && Math.abs(now.getEpochSecond() - delivery.signedAt()) > tolerance.toSeconds()) {
-            throw Scheme.unauthenticated("The delivery's signed time is more than " + tolerance.toSeconds()
+            throw Refusal.unauthenticated("The delivery's signed time is more than " + tolerance.toSeconds()
                     + " s from the gateway's clock (confirmgate.webhooks." + client.name() + ".tolerance).");
         }
     }
@@ -79,7 +80,7 @@ public final class Webhook {
                 }
             }
         }
-        throw Scheme.unauthenticated("The signature does not match the body under any secret of this webhook.");
+        throw Refusal.unauthenticated("The signature does not match the body under any secret of this webhook.");
     }
 
     private static byte[] sign(Mac keyed, String prefix, byte[] body) {
