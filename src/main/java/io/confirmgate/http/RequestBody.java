@@ -132,9 +132,8 @@ final class RequestBody {
     }
 
     private void grow(long needed, SizeLimit limit, long declared) {
-        long size = declared < needed
-                ? Math.min(limit.bytes(), 2 * needed)
-                : Math.min(declared, Math.max(2 * needed, Math.min(TRUST * needed, MOST_TRUSTED_BYTES)));
+        long believed = Math.max(2 * needed, Math.min(TRUST * needed, MOST_TRUSTED_BYTES));
+        long size = needed <= declared && declared <= believed ? declared : Math.min(limit.bytes(), 2 * needed);
         if (length == 0 && needed == declared) {
             // It came in one piece, and will be admitted or turned away at once.
             open.hold(size);
