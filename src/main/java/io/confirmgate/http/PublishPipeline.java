@@ -68,9 +68,11 @@ public final class PublishPipeline {
 
     /** A provider's repeat may differ in every header and in its length, so unread it could be any of its deliveries. */
     void deliver(ServerRequestContext http, Webhook webhook) {
+        WebhookAuthentication signature =
+                new WebhookAuthentication(webhook, unverified, decoding.messageLimit(), admission.workers());
         Endpoint endpoint = new Endpoint(
-                new WebhookAuthentication(webhook, unverified, decoding.messageLimit(), admission.workers()),
-                (head, sender) -> new WebhookDecoder(webhook, head),
+                signature,
+                (head, sender) -> new WebhookDecoder(webhook, head, signature::delivery),
                 Replies::single,
                 head -> Digest.begin().add(webhook.client().name()).finish());
         serve(http, endpoint, this::publishAs);

@@ -10,18 +10,37 @@ import io.confirmgate.webhooks.Delivery;
 import io.confirmgate.webhooks.Webhook;
 import io.vertx.core.Future;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks a delivery's signature, and so has to read the body of a request that anyone may have sent. That body takes its
  * room from {@code unverified}, and none from the clients' queue.
  */
-record WebhookAuthentication(Webhook webhook, Capacity unverified, SizeLimit limit, Workers workers)
-        implements Authentication {
+final class WebhookAuthentication implements Authentication {
     private static final int QUICK_BODY_BYTES = 64 * 1024;
 
     /** All unverified bodies together get one client's turn at the workers. */
     private static final Sender ANYONE = new Sender("", "", "");
+
+    private final Webhook webhook;
+    private final Capacity unverified;
+    private final SizeLimit limit;
+    private final Workers workers;
+    private @Nullable Delivery identified;
+
+    WebhookAuthentication(Webhook webhook, Capacity unverified, SizeLimit limit, Workers workers) {
+        this.webhook = webhook;
+        this.unverified = unverified;
+        this.limit = limit;
+        this.workers = workers;
+    }
+
+    /** What the headers of this one request say, once it has been identified. */
+    Delivery delivery() {
+        return Objects.requireNonNull(identified);
+    }
 
     @Override
     public Future<Client> identify(PublishRequest request) {
@@ -30,6 +49,7 @@ record WebhookAuthentication(Webhook webhook, Capacity unverified, SizeLimit lim
                 .map(headers -> webhook.read(headers::get))
                 .compose(delivery -> {
                     webhook.requireFresh(delivery, Instant.now());
+                    identified = delivery;
                     return request.body().read(limit).compose(body -> verify(request, delivery, body));
                 })
                 .map(body -> {

@@ -1,5 +1,6 @@
 package io.confirmgate.webhooks;
 
+import com.fasterxml.jackson.core.JsonPointer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +21,12 @@ public record Delivery(
         List<String> headers) {
 
     /** Where the id or the event type is: in a header, in a field of the body, or nowhere. */
-    public record Source(@Nullable String header, @Nullable String field) {
+    public record Source(@Nullable String header, @Nullable JsonPointer field) {
+        static final Source ID_IN_BODY = new Source(null, JsonPointer.compile("/id"));
+        static final Source TYPE_IN_BODY = new Source(null, JsonPointer.compile("/type"));
+
         static Source inHeader(@Nullable String name) {
             return new Source(name, null);
-        }
-
-        static Source inBody(String field) {
-            return new Source(null, field);
         }
     }
 }

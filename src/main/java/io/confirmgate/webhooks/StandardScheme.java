@@ -18,7 +18,7 @@ final class StandardScheme implements Scheme {
                 Scheme.required(headers, family + "id") + "." + time + ".",
                 Scheme.seconds(time),
                 Delivery.Source.inHeader(family + "id"),
-                Delivery.Source.inBody("type"),
+                Delivery.Source.TYPE_IN_BODY,
                 List.of(family + "signature", family + "id", family + "timestamp"));
     }
 

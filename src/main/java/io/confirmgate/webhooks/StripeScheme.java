@@ -19,8 +19,8 @@ final class StripeScheme implements Scheme {
                 Encoding.HEX.signaturesIn("v1=", entries),
                 time + ".",
                 Scheme.seconds(time),
-                Delivery.Source.inBody("id"),
-                Delivery.Source.inBody("type"),
+                Delivery.Source.ID_IN_BODY,
+                Delivery.Source.TYPE_IN_BODY,
                 List.of(HEADER));
     }
 }

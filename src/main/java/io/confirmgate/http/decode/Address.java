@@ -3,6 +3,7 @@ package io.confirmgate.http.decode;
 import io.confirmgate.message.MessageBuilder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a path and a query say of every message in their request.
@@ -22,17 +23,17 @@ public record Address(boolean queue, String rawName, RequestHead head) {
     }
 
     /** What the messages of a batch start from. It is checked here, so that no item is blamed for a fault of the head. */
-    MessageBuilder commonToBatch(String... decodersParameters) {
-        MessageBuilder common = newMessage(List.of(decodersParameters));
+    MessageBuilder commonToBatch(Map<String, String> query, String... decodersParameters) {
+        MessageBuilder common = newMessage(query, List.of(decodersParameters));
         var unused = common.build(new byte[0]);
         return common;
     }
 
-    private MessageBuilder newMessage(List<String> decodersParameters) {
+    private MessageBuilder newMessage(Map<String, String> query, List<String> decodersParameters) {
         MessageBuilder message = queue
                 ? new MessageBuilder().queue(RawText.fromPercentEncoded("queue", rawName))
                 : new MessageBuilder().exchange(RawText.fromPercentEncoded("exchange", rawName));
-        head.query().forEach((name, value) -> {
+        query.forEach((name, value) -> {
             if (name.startsWith(HEADER_PREFIX)) {
                 message.header(name.substring(HEADER_PREFIX.length()), value);
             } else if (name.equals(HEADERS)) {
@@ -49,7 +50,7 @@ public record Address(boolean queue, String rawName, RequestHead head) {
 
     /** For a request with one message, whose id and content headers are that message's. */
     MessageBuilder onlyMessage() {
-        MessageBuilder message = newMessage(List.of());
+        MessageBuilder message = newMessage(head.query(), List.of());
         String key = head.idempotencyKey();
         if (key != null) {
             message.id(key);

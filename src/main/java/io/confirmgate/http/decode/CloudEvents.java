@@ -34,7 +34,8 @@ final class CloudEvents {
                     head.refuseContentEncoding();
                     yield new Structured(address);
                 }
-                case BATCHED -> new Batched(address.commonToBatch().contentType(STRUCTURED), head.isGzippedBatch());
+                case BATCHED ->
+                    new Batched(address.commonToBatch(head.query()).contentType(STRUCTURED), head.isGzippedBatch());
                 default ->
                     throw Refusal.invalid("Content-Type names an event format that the gateway cannot read. Use "
                             + STRUCTURED + ", " + BATCHED + " or binary mode.");

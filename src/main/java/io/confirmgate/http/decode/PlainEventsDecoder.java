@@ -25,8 +25,8 @@ public final class PlainEventsDecoder implements Decoder {
         head = address.head();
         lines = head.isNdjsonBatch();
         gzipped = head.isGzippedBatch();
-        common = address.commonToBatch(ID_FROM, KEY_FROM).contentType("application/json");
         Map<String, String> query = head.query();
+        common = address.commonToBatch(query, ID_FROM, KEY_FROM).contentType("application/json");
         if (query.containsKey(KEY_FROM) && (address.queue() || query.containsKey("routingKey"))) {
             throw Refusal.invalid(KEY_FROM + " cannot be given with routingKey, or with a queue.");
         }

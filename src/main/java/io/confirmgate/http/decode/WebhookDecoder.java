@@ -6,15 +6,15 @@ import io.confirmgate.message.MessageBuilder;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.webhooks.Delivery;
 import io.confirmgate.webhooks.Webhook;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A provider's delivery: the body as it is, with the id and the type from wherever its scheme has them. */
-public record WebhookDecoder(Webhook webhook, RequestHead head) implements Decoder {
+public record WebhookDecoder(Webhook webhook, RequestHead head, Supplier<Delivery> verified) implements Decoder {
 
     @Override
     public Shape shape() {
@@ -23,7 +23,7 @@ public record WebhookDecoder(Webhook webhook, RequestHead head) implements Decod
 
     @Override
     public void decode(Body body, Consumer<Message> messages) {
-        Delivery delivery = webhook.read(head.headers()::get);
+        Delivery delivery = verified.get();
         Map<String, String> fields = fieldsIn(body, delivery);
         String type = valueOf(delivery.type(), fields);
         MessageBuilder message = new MessageBuilder()
@@ -42,11 +42,12 @@ public record WebhookDecoder(Webhook webhook, RequestHead head) implements Decod
     }
 
     private static Map<String, String> fieldsIn(Body body, Delivery delivery) {
-        List<Pointer> pointers = Stream.of(
-                        delivery.id().field(), delivery.type().field())
-                .filter(Objects::nonNull)
-                .map(field -> Pointer.parse(field, "/" + field))
-                .toList();
+        List<Pointer> pointers = new ArrayList<>(2);
+        for (Delivery.Source source : List.of(delivery.id(), delivery.type())) {
+            if (source.field() != null) {
+                pointers.add(new Pointer(source.field().getMatchingProperty(), source.field()));
+            }
+        }
         try {
             return pointers.isEmpty() ? Map.of() : JsonCursor.read(body, json -> Pointer.findAll(pointers, json));
         } catch (Refusal notJson) {
@@ -65,15 +66,15 @@ public record WebhookDecoder(Webhook webhook, RequestHead head) implements Decod
         } else if (source.header() != null) {
             throw Refusal.invalid("The delivery has no id: the header " + source.header() + " is missing or empty.");
         } else if (source.field() != null) {
-            throw Refusal.invalid(
-                    "The delivery has no id: the body's field " + source.field() + " is missing or empty.");
+            throw Refusal.invalid("The delivery has no id: the body's field "
+                    + source.field().getMatchingProperty() + " is missing or empty.");
         }
     }
 
     private @Nullable String valueOf(Delivery.Source source, Map<String, String> fields) {
         String value = source.header() != null
                 ? head.single(source.header())
-                : source.field() != null ? fields.get(source.field()) : null;
+                : source.field() != null ? fields.get(source.field().getMatchingProperty()) : null;
         return value == null || value.isEmpty() ? null : value;
     }
 

@@ -39,7 +39,10 @@ record Request(RequestHead head, Function<RequestHead, Decoder> format, Decoding
     }
 
     static Request delivery(Webhook webhook, String... headers) {
-        return new Request(head(null, headers), head -> new WebhookDecoder(webhook, head), DEFAULT_LIMITS);
+        return new Request(
+                head(null, headers),
+                head -> new WebhookDecoder(webhook, head, () -> webhook.read(head.headers()::get)),
+                DEFAULT_LIMITS);
     }
 
     static Request compat() {
