@@ -101,16 +101,18 @@ public final class Capacity {
     }
 
     /**
-     * Trades a request's room for room for all of its messages and its head or, if there is too little, for nothing.
-     * The head's stays with the request.
+     * Trades a request's room for room for all of its messages and its head or, if there is too little, keeps it. The head's stays with the request.
      */
     synchronized boolean admit(Request request, List<Message> messages, long bytes, long headBytes) {
         ClientUse client = enter(request.sender);
-        move(client, request, -request.messages, -request.bytes);
+        long heldMessages = request.messages;
+        long heldBytes = request.bytes;
+        move(client, request, -heldMessages, -heldBytes);
         Use free = freeFor(client, request);
         for (Message message : messages) {
             // An exchange that holds nothing may take whatever is free, so that any batch that can fit does.
             if (!fits(free, client.admitted.get(message.destination().group()), messages.size(), bytes + headBytes)) {
+                move(client, request, heldMessages, heldBytes);
                 leaveIfEmpty(request.sender, client);
                 return false;
             }

@@ -8,7 +8,6 @@ import io.confirmgate.message.Outcome.Reason;
 import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Sender;
 import java.time.Duration;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ScheduledExecutorService;
@@ -87,8 +86,9 @@ public final class Reservation {
      *
      * @param headBytes what the request keeps in memory beside its messages, beyond the usual
      * @param reply gets the messages as they were published, and their outcomes
+     * @return null, or why none was admitted. The request then keeps the room that it had, until it is closed.
      */
-    public void submit(
+    public @Nullable Outcome submit(
             Caller caller, List<Message> messages, int headBytes, BiConsumer<List<Message>, List<Outcome>> reply) {
         long bytes = 0;
         for (Message message : messages) {
@@ -96,9 +96,7 @@ public final class Reservation {
         }
         Outcome refusal = admit(messages, bytes, headBytes);
         if (refusal != null) {
-            close();
-            reply.accept(messages, Collections.nCopies(messages.size(), refusal));
-            return;
+            return refusal;
         }
         Submission submission = new Submission(admission, caller, messages, loop, (published, outcomes) -> {
             close();
@@ -106,6 +104,7 @@ public final class Reservation {
         });
         atDeadline = submission::expire;
         submission.publish(bytes);
+        return null;
     }
 
     /** Gives back what the request holds. Admitted messages keep their room until their outcomes. */

@@ -100,7 +100,10 @@ public final class PublishPipeline {
                     LOG.error("A reply could not be made", failure);
                     return Replies.single(null, Outcome.GATEWAY_FAILED);
                 })
-                .onSuccess(call::end);
+                .onSuccess(reply -> {
+                    request.reservation().close();
+                    call.end(reply);
+                });
     }
 
     private Future<Reply> publishAs(Client client, PublishRequest request) {

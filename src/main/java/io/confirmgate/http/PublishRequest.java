@@ -111,16 +111,20 @@ record PublishRequest(
         }
         waiting.end();
         Promise<Results> results = Promise.promise();
-        reservation.submit(caller, messages, open.moveToQueue(), (published, outcomes) -> {
+        Outcome refusal = reservation.submit(caller, messages, open.unusualBytes(), (published, outcomes) -> {
             open.moveToConnection();
             results.complete(new Results(published, outcomes));
         });
+        if (refusal != null) {
+            return turnAway(messages, refusal);
+        }
+        open.moveToQueue();
         return results.future();
     }
 
-    /** Gives every message the same outcome, and publishes none. */
+    /** Gives every message the same outcome, and publishes none. They keep their room, since the reply may have to wait for Redis. */
     Future<Results> turnAway(List<Message> messages, Outcome outcome) {
-        abandon();
+        waiting.end();
         return Future.succeededFuture(new Results(messages, Collections.nCopies(messages.size(), outcome)));
     }
 

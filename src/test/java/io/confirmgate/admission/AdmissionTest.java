@@ -94,13 +94,29 @@ class AdmissionTest {
                 .arrive(loop);
         Tools.eventually().until(loop::hasOverdueDeadline);
         reservation.assignTo(Submissions.CLIENT);
-        reservation.submit(
+        Outcome refusal = reservation.submit(
                 Submissions.callerOf(Submissions.CLIENT),
                 List.of(new MessageBuilder().queue("q").build(new byte[0])),
                 0,
                 (published, outcomes) -> reply.addAll(outcomes));
-        assertThat(reply).containsExactly(Reservation.LATE);
+        assertThat(refusal).isEqualTo(Reservation.LATE);
+        assertThat(reply).isEmpty();
         assertThat(broker.attempts).isEmpty();
+    }
+
+    @Test
+    void aRequestThatIsTurnedAwayKeepsItsRoomUntilItIsClosed() {
+        Reservation reservation = Submissions.arrive(admission, loop, Submissions.CLIENT);
+        reservation.holdDecoded(1000);
+        Message tooMuch = new MessageBuilder().queue("q").build(new byte[10_001]);
+
+        Outcome refusal = reservation.submit(
+                Submissions.callerOf(Submissions.CLIENT), List.of(tooMuch), 0, (published, outcomes) -> {});
+
+        assertThat(refusal).isEqualTo(Reservation.FULL);
+        assertThat(admission.capacity().pendingBytes()).isEqualTo(1000);
+        reservation.close();
+        assertThat(admission.capacity().pendingBytes()).isZero();
     }
 
     @Test

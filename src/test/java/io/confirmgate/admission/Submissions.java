@@ -4,6 +4,7 @@ import io.confirmgate.message.Caller;
 import io.confirmgate.message.Message;
 import io.confirmgate.message.Outcome;
 import io.confirmgate.message.Sender;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -29,8 +30,13 @@ public final class Submissions {
             Sender sender,
             List<Message> messages,
             Consumer<List<Outcome>> reply) {
-        arrive(admission, loop, sender)
-                .submit(callerOf(sender), messages, 0, (published, outcomes) -> reply.accept(outcomes));
+        Reservation reservation = arrive(admission, loop, sender);
+        Outcome refusal =
+                reservation.submit(callerOf(sender), messages, 0, (published, outcomes) -> reply.accept(outcomes));
+        if (refusal != null) {
+            reservation.close();
+            reply.accept(Collections.nCopies(messages.size(), refusal));
+        }
     }
 
     static Caller callerOf(Sender sender) {

@@ -4,12 +4,17 @@ import static io.confirmgate.testing.Gateway.queuePath;
 import static io.confirmgate.testing.Requests.CONFIRMED;
 import static io.confirmgate.testing.Requests.DUPLICATE;
 import static io.confirmgate.testing.Requests.UNKNOWN;
+import static io.confirmgate.testing.Tools.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confirmgate.testing.Broker;
+import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.HttpReply;
+import io.confirmgate.testing.Redis;
+import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class RateLimitIT {
@@ -54,6 +59,41 @@ class RateLimitIT {
             assertThat(broker.drain(queue)).hasSize(1000);
             assertThat(gateway.metric("confirmgate_messages_total", "outcome=rate-limited", "client=slow"))
                     .isEqualTo(3);
+        }
+    }
+
+    @Test
+    void aRefusedBatchCountsAgainstTheQueueWhileRedisIsAskedAboutItsIds() {
+        try (Redis redis = Redis.start();
+                Gateway gateway = Gateway.on(broker)
+                        .client("slow", "slow", "queue:" + queue)
+                        .set("confirmgate.clients.slow.rate-limit", "1/h")
+                        .set("confirmgate.clients.slow.burst", 2)
+                        .set("confirmgate.idempotency.redis-uri", redis.uri())
+                        .set("confirmgate.idempotency.redis-timeout", "120s")
+                        .start()) {
+            assertThat(post(gateway, "slow", queue, "first").summary()).isEqualTo(CONFIRMED);
+            CompletableFuture<HttpReply> refused;
+
+            try (Fault hung = redis.hang()) {
+                refused = gateway.postAsync(
+                        queuePath(queue).replace("/messages", "/batches"),
+                        ("\"" + "x".repeat(99_998) + "\"\n").repeat(2),
+                        "Authorization",
+                        "Bearer slow",
+                        "Content-Type",
+                        "application/x-ndjson",
+                        "Idempotency-Key",
+                        "batch");
+                // Longer than reading and decoding could account for.
+                eventually()
+                        .during(Duration.ofSeconds(1))
+                        .until(() -> gateway.metric("confirmgate_pending_bytes") >= 200_000);
+            }
+
+            assertThat(refused.join().summary()).isEqualTo(LIMITED);
+            gateway.awaitMetric("confirmgate_pending_bytes", 0);
+            assertThat(broker.drainIds(queue)).containsExactly("first");
         }
     }
 

@@ -67,14 +67,15 @@ public final class OpenRequest {
         connection.hold(bytes);
     }
 
-    /**
-     * For the wait for outcomes, during which closing the connection would free nothing. Returns the bytes that the
-     * queue must count instead.
-     */
-    public int moveToQueue() {
+    /** What the queue must count for the request's objects, once they have moved there. */
+    public int unusualBytes() {
+        return Math.max(0, objectBytes - USUAL_BYTES);
+    }
+
+    /** For the wait for outcomes, during which closing the connection would free nothing. */
+    public void moveToQueue() {
         connection.awaitOutcomes(1);
         hold(-heldBytes);
-        return Math.max(0, objectBytes - USUAL_BYTES);
     }
 
     public void moveToConnection() {
