@@ -14,6 +14,7 @@ import io.confirmgate.message.Refusal;
 import io.confirmgate.message.Stamps;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ParkedQueue implements AutoCloseable {
     private static final Duration TIMEOUT = Duration.ofSeconds(30);
+    private static final int GETS_TO_CATCH_UP = 3;
     private static final String DELIVERY_COUNT = "x-delivery-count";
     /** What a queue adds as it delivers or dead-letters a message. */
     private static final Pattern BROKERS_OWN =
@@ -61,6 +63,7 @@ public final class ParkedQueue implements AutoCloseable {
     private final BrokerConnection connection;
     private final Channel channel;
     private final String queue;
+    private boolean removedAny;
 
     public ParkedQueue(BrokerSettings settings, String queue) throws IOException {
         this.queue = queue;
@@ -133,14 +136,27 @@ public final class ParkedQueue implements AutoCloseable {
         return Objects.requireNonNullElse(delivery.getProps().getHeaders(), Map.of());
     }
 
-    /** Returns once the broker has dealt with it. */
+    /** It is certain only after {@link #completeRemovals}. */
     public void remove(List<Taken> sent) throws IOException {
         ask(() -> {
             for (Taken taken : sent) {
                 channel.basicAck(taken.delivery.getEnvelope().getDeliveryTag(), false);
             }
-            return channel.messageCount(queue);
+            return sent;
         });
+        removedAny |= !sent.isEmpty();
+    }
+
+    /**
+     * A quorum queue's channel holds acks back while the queue is behind, and drops them if it closes first. Only a get
+     * goes through the same log and has a reply. Gets wait for the queue, then for the channel to hear of that, then for what it held back.
+     */
+    public void completeRemovals() throws IOException {
+        List<Taken> unwanted = new ArrayList<>();
+        for (int i = 0; removedAny && i < GETS_TO_CATCH_UP; i++) {
+            Optional.ofNullable(take()).ifPresent(unwanted::add);
+        }
+        leave(unwanted);
     }
 
     @Override

@@ -60,6 +60,7 @@ public final class Replay {
                     left = some.isEmpty() ? 0 : left - some.size();
                     replay(some, dryRun, parked, broker);
                 }
+                parked.completeRemovals();
             } finally {
                 counts.forEach((what, count) -> out.printf("%8d %s%n", count, what));
                 out.println(total

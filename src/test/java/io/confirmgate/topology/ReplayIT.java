@@ -7,10 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Delivery;
+import io.confirmgate.rabbitmq.BrokerSettings;
 import io.confirmgate.testing.Broker;
 import io.confirmgate.testing.Fault;
 import io.confirmgate.testing.Gateway;
 import io.confirmgate.testing.Route;
+import io.confirmgate.testing.TestSettings;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Writer;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -145,14 +151,34 @@ class ReplayIT {
         gateway.launch("replay-parked", park.queue());
         eventually().until(() -> broker.depth(home.queue()) > 250);
         gateway.kill();
-        eventually()
-                .until(() -> broker.ctl("list_connections", "client_properties")
-                        .lines()
-                        .noneMatch(line -> line.contains("confirmgate-replay")));
+        awaitNoReplay();
         gateway.run(0, "replay-parked", park.queue());
 
         assertThat(new HashSet<>(broker.drainIds(home.queue()))).hasSize(1000);
         assertThat(broker.depth(park.queue())).isZero();
+    }
+
+    // In this process, where it soon runs fast enough to close its channel right behind its acks.
+    @Test
+    void whatWasReplayedHasLeftAQuorumQueue() throws IOException {
+        gateway.start();
+        BrokerSettings settings =
+                TestSettings.of("broker.uri=" + broker.uri()).defaultBroker().connection();
+        String item = "{\"exchange\": \"%s\", \"routingKey\": \"late%d\", \"text\": \"\"}\n";
+
+        for (int round = 0; round < 10; round++) {
+            batch(item.formatted(home.exchange(), round).repeat(200));
+            awaitParked(200);
+            broker.bind(home.exchange(), home.queue(), "late" + round);
+
+            assertThat(new Replay(settings, park.queue(), Duration.ofSeconds(30))
+                            .run(false, new PrintWriter(Writer.nullWriter())))
+                    .isTrue();
+        }
+
+        awaitNoReplay();
+        assertThat(broker.depth(park.queue())).isZero();
+        assertThat(broker.drain(home.queue())).hasSize(2000);
     }
 
     @Test
@@ -164,6 +190,13 @@ class ReplayIT {
 
     private void batch(String items) {
         gateway.post("/v1/batches", items, "Authorization", "Bearer key", "Content-Type", "application/x-ndjson");
+    }
+
+    private void awaitNoReplay() {
+        eventually()
+                .until(() -> broker.ctl("list_connections", "client_properties")
+                        .lines()
+                        .noneMatch(line -> line.contains("confirmgate-replay")));
     }
 
     private void awaitParked(int copies) {
