@@ -5,16 +5,14 @@ function init(args)
   wrk.method = "POST"
   wrk.body = assert(io.open(args[1], "rb")):read("*a")
   local template = wrk.format()
-  local marker = template:find("_N_", 1, true)
-  if marker then
-    local head, tail = template:sub(1, marker - 1), template:sub(marker + 3)
-    local n, values = 0, tonumber(args[2])
-    local unique = template:find("_U_", 1, true)
-    request = function()
-      n = n + 1
-      local text = head .. n % values .. tail
-      return unique and (text:gsub("_U_", n, 1)) or text
-    end
+  local head, first, middle = template:match("^(.-)_([NU])_(.*)$")
+  if not head then return end
+  local between, second, tail = middle:match("^(.-)_([NU])_(.*)$")
+  local n, periods = 0, {N = tonumber(args[2]), U = 2 ^ 52}
+  request = function()
+    n = n + 1
+    if second then return head .. n % periods[first] .. between .. n % periods[second] .. tail end
+    return head .. n % periods[first] .. middle
   end
 end
 
