@@ -46,8 +46,8 @@ final class ClientIds {
 
     ClientIds(Duration window) {
         this.window = window;
-        this.confirmed = new ExpiringIds(window);
-        this.doubted = new ExpiringIds(window);
+        this.confirmed = new ExpiringIds(window, System::nanoTime);
+        this.doubted = new ExpiringIds(window, System::nanoTime);
     }
 
     Decision decide(Hashes hashes) {
@@ -120,9 +120,9 @@ final class ClientIds {
     }
 
     /** Drops what has expired, and returns whether that leaves nothing to know. */
-    boolean expire(long now) {
-        confirmed.removeExpired(now);
-        doubted.removeExpired(now);
+    boolean expire() {
+        confirmed.removeExpired();
+        doubted.removeExpired();
         return remembered() == 0 && inFlight.isEmpty() && !lacksDoubts();
     }
 

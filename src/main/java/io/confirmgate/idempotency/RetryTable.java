@@ -111,8 +111,7 @@ public final class RetryTable {
     }
 
     private long count() {
-        long now = System.nanoTime();
-        clients.values().removeIf(ids -> ids.expire(now));
+        clients.values().removeIf(ClientIds::expire);
         return clients.values().stream().mapToLong(ClientIds::remembered).sum();
     }
 }
