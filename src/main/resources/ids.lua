@@ -11,6 +11,8 @@
 local window, lease = tonumber(ARGV[1]), tonumber(ARGV[2])
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+-- Turning a number into text is slow, so it is done once for all steps.
+local window_text, claim_life_text, lease_end_text = ARGV[1], tostring(window + lease), tostring(now + lease)
 
 local function is_confirmed(value)
   return value and #value == 32 and not value:find('%X')
@@ -29,12 +31,12 @@ local function read(key, version_1_key)
 end
 
 local function write(key, value)
-  redis.call('SET', key, value, 'PX', window)
+  redis.call('SET', key, value, 'PX', window_text)
 end
 
 -- A claim outlasts its lease, since one that has lapsed is a doubt: its replica may have published.
 local function write_claim(key, content, token, doubt)
-  redis.call('SET', key, 'claimed ' .. content .. ' ' .. token .. ' ' .. (now + lease) .. ' ' .. doubt, 'PX', window + lease)
+  redis.call('SET', key, 'claimed ' .. content .. ' ' .. token .. ' ' .. lease_end_text .. ' ' .. doubt, 'PX', claim_life_text)
 end
 
 -- Also renews. AWAITED is the token of the attempt that this one has been waiting for.
@@ -74,7 +76,7 @@ end
 local answers = {}
 for step = 1, #ARGV - 2 do
   local key, version_1_key = KEYS[2 * step - 1], KEYS[2 * step]
-  local action, content, token, awaited = ARGV[step + 2]:match('(%S+) (%S+) (%S+) (%S+)')
+  local action, content, token, awaited = ARGV[step + 2]:match('^([^ ]+) ([^ ]+) ([^ ]+) (.*)')
   local answer = ''
   if action == 'claim' then
     answer = claim(key, version_1_key, content, token, awaited)
