@@ -15,6 +15,7 @@ enum Case {
     WEBHOOK("Gateway, a signed webhook", Server.WITH_WEBHOOK, Traffic.WEBHOOK, 256),
     CLOUDEVENTS("Gateway, binary CloudEvents", Server.FOR_FORMATS, Traffic.CLOUD_EVENT, 256),
     KEYED("Gateway, API key and Idempotency-Key", Server.WITH_CLIENT, Traffic.KEYED, 256),
+    ONE_OF_MANY("Gateway, both keys, one of 1,000 clients", Server.WITH_MANY_CLIENTS, Traffic.MANY_KEYS, 256),
     MANY_CLIENTS("Gateway, both keys, 1,000 clients in turn", Server.WITH_MANY_CLIENTS, Traffic.MANY_KEYS, 256),
     RATE_LIMITED("Gateway, API key and a rate limit", Server.WITH_RATE_LIMIT, Traffic.API_KEY, 256),
     AUDITED("Gateway, API key and the audit log", Server.WITH_AUDIT, Traffic.API_KEY, 256),

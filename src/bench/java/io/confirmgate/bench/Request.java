@@ -45,7 +45,7 @@ record Request(String path, List<String> headers, String body, int markerValues)
                                 "Authorization: Bearer " + API_KEY + "_N_",
                                 "Idempotency-Key: " + neverRepeatedId.replace("_N_", "_U_")),
                         c.body(),
-                        Server.MANY_CLIENTS);
+                        c == Case.ONE_OF_MANY ? 1 : Server.MANY_CLIENTS);
             case CLOUD_EVENT ->
                 json(
                         path,
