@@ -101,7 +101,8 @@ public final class Capacity {
     }
 
     /**
-     * Trades a request's room for room for all of its messages and its head or, if there is too little, keeps it. The head's stays with the request.
+     * Trades a request's room for room for all of its messages and its head or, if there is too little, keeps it.
+     * The head's stays with the request.
      */
     synchronized boolean admit(Request request, List<Message> messages, long bytes, long headBytes) {
         ClientUse client = enter(request.sender);

@@ -122,7 +122,7 @@ record PublishRequest(
         return results.future();
     }
 
-    /** Gives every message the same outcome, and publishes none. They keep their room, since the reply may have to wait for Redis. */
+    /** Publishes none of the messages. They keep their room, since the reply may have to wait for Redis. */
     Future<Results> turnAway(List<Message> messages, Outcome outcome) {
         waiting.end();
         return Future.succeededFuture(new Results(messages, Collections.nCopies(messages.size(), outcome)));

@@ -96,8 +96,7 @@ public final class RetryTable {
         if (++atMost <= maxIds) {
             return;
         }
-        // A little is left free, and more where there are many clients, so that the count costs each id next to
-        // nothing.
+        // A little is left free, so that the next count is some way off: the more clients, the further.
         int keep = maxIds - Math.min(maxIds / 100, maxIds / 1000 + 2 * (clients.size() - 1));
         atMost = count();
         PriorityQueue<ClientIds> largest = new PriorityQueue<>(

@@ -148,8 +148,9 @@ public final class ParkedQueue implements AutoCloseable {
     }
 
     /**
-     * A quorum queue's channel holds acks back while the queue is behind, and drops them if it closes first. Only a get
-     * goes through the same log and has a reply. Gets wait for the queue, then for the channel to hear of that, then for what it held back.
+     * A quorum queue's channel holds acks back while the queue is behind, and drops them if it closes first. Of
+     * the calls that have a reply, only a get waits its turn behind them. The first waits for the queue, the second for
+     * the channel to hear of that, and the third for the acks that were held back.
      */
     public void completeRemovals() throws IOException {
         List<Taken> unwanted = new ArrayList<>();

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One header with a signature of the body alone. The id and the type come in headers that are not signed. */
 final class BodyHmacScheme implements Scheme {
-
     static final Scheme GITHUB =
             new BodyHmacScheme("x-hub-signature-256", Encoding.HEX, "sha256=", "x-github-delivery", "x-github-event");
 
