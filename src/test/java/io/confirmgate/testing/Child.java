@@ -97,10 +97,11 @@ public final class Child implements AutoCloseable {
 
     /** Stops the process with SIGSTOP: its sockets stay open and nothing answers. */
     public Fault freeze() {
+        String ps = Tools.find("ps", "procps");
         signal("STOP");
         // On a busy machine it runs on until one of its threads has been scheduled to take the signal.
         Tools.eventually()
-                .until(() -> Tools.run("ps", "-o", "state=", "-p", Long.toString(pid()))
+                .until(() -> Tools.run(ps, "-o", "state=", "-p", Long.toString(pid()))
                         .startsWith("T"));
         return () -> signal("CONT");
     }
